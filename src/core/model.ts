@@ -1,0 +1,76 @@
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface ModelRequest {
+  /** A string is continued as it is, with no template. Messages go through the model's chat format. */
+  prompt: string | Message[];
+  /** The reply ends before the first of these, however many the provider accepts. */
+  stop?: readonly string[];
+  temperature?: number;
+  topP?: number;
+  /** A hard limit that the user set. */
+  maxOutputTokens?: number;
+  /** What the answer itself needs, used without `maxOutputTokens`. A model that may reason first adds room for that. */
+  answerTokens?: number;
+  /** This sample's own seed. */
+  seed?: number;
+  /** Asks for structured output where the provider has it. The caller still checks the reply. */
+  jsonSchema?: { name: string; schema: Record<string, unknown> };
+}
+
+export interface ModelReply {
+  /** Up to the stop sequence, which is left out. */
+  text: string;
+  finish: "stop" | "length" | "refused";
+  inputTokens: number;
+  outputTokens: number;
+  /** Of the attempt that succeeded, without queueing. */
+  latencyMs?: number;
+  cached?: boolean;
+}
+
+export type PromptStyle = "completion" | "chat";
+
+export interface Model {
+  /** Shown and stored, so it holds no secret. */
+  readonly name: string;
+  /** What suits the model. The default is `chat`. */
+  readonly style?: PromptStyle;
+  /** Everything but the request that decides a reply: endpoint, options, weights. Without it nothing is cached. */
+  readonly identity?: string;
+  /** How many requests it serves at once. */
+  readonly concurrency?: number;
+  /** The limit on prompt and reply together, where it is known. */
+  readonly contextTokens?: number;
+  /** Only where the model's tokenizer is at hand. */
+  countTokens?(text: string): number;
+  generate(request: ModelRequest, signal?: AbortSignal): Promise<ModelReply>;
+  close?(): Promise<void>;
+}
+
+/** What users may give wherever a model is named. */
+export type ModelSource = string | Model | ((prompt: string) => Promise<string>);
+
+export interface Embedder {
+  readonly name: string;
+  /** Vectors made under one identity can be compared and kept. */
+  readonly identity: string;
+  /** For each text, a unit vector for each of the windows that cover it: no text is lost to a length limit. */
+  embed(texts: readonly string[], role: "query" | "passage", signal?: AbortSignal): Promise<Float32Array[][]>;
+  close?(): Promise<void>;
+}
+
+/** `text` up to the earliest of the stop sequences, or nothing if it holds none. */
+export function cutAtStop(text: string, stop: readonly string[] = []): string | undefined {
+  const found = stop.map((sequence) => text.indexOf(sequence)).filter((index) => index >= 0);
+  return found.length > 0 ? text.slice(0, Math.min(...found)) : undefined;
+}
+
+/** A reply without its `<think>` text. Some chat templates open the tag in the prompt, and a cut-off reply never closes it. */
+export function withoutThinking(reply: string): string {
+  const end = /<\/think(?:ing)?>/.exec(reply);
+  if (end) return reply.slice(end.index + end[0].length);
+  return /^\s*<think(?:ing)?>/.test(reply) ? "" : reply;
+}

@@ -1,0 +1,41 @@
+/** A figure, its 95% interval, and the number of cases behind it. */
+export interface Estimate {
+  value: number;
+  low: number;
+  high: number;
+  n: number;
+}
+
+export interface Metric extends Estimate {
+  /** What knowing nothing would score: mismatched pairs for a text metric, chance for a choice. */
+  floor?: number;
+}
+
+export interface Usage {
+  /** Replies that a model really gave in this run. The tokens are theirs. */
+  calls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** Replies that came from the cache. */
+  cached: number;
+}
+
+/** What `--json` prints. */
+export interface Summary {
+  run: string;
+  kind: string;
+  /** What was measured, on what: "HumanEval (164 tasks), openai:gpt-4o, 5 samples each". */
+  title: string;
+  metrics: Record<string, Metric>;
+  counts: { planned: number; scored: number; faults: number } & Record<string, number>;
+  /** Scored trials by label. */
+  outcomes: Record<string, number>;
+  usage: Usage;
+  /** Further tables, by heading, row and column. */
+  tables?: Record<string, Record<string, Record<string, number | Estimate>>>;
+  /** What changes how the figures should be read. These stand in the headline. */
+  warnings: string[];
+  notes: string[];
+  /** Why the run fell short of what was asked, if it did. */
+  shortfall?: string;
+}

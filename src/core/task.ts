@@ -1,0 +1,59 @@
+import type { Model, ModelReply, ModelRequest } from "./model.js";
+
+/** All three sides of a trial (input, expected, output) are plain JSON, since they are stored. */
+export interface Case<Input = unknown, Expected = unknown> {
+  id: string;
+  input: Input;
+  expected: Expected;
+  /** Cases that are not independent, such as questions on one passage, share a cluster. */
+  cluster?: string;
+  /** What results can be broken down by, such as `type` or `document`. */
+  tags?: Record<string, string>;
+}
+
+export interface Score {
+  /** A metric that does not apply to the trial is left out, never set to 0. */
+  values: Record<string, number>;
+  /** The outcome that the summary counts, such as "wrong answer". */
+  label?: string;
+  /** What explains the values. */
+  detail?: Record<string, unknown>;
+}
+
+export interface TrialContext {
+  /** From the run's seed, the case and the sample's number. */
+  readonly seed: number;
+  readonly signal: AbortSignal;
+  /** Calls the model and stores the exchange. A resumed trial gets the stored reply to the same request for free. */
+  ask(model: Model, request: ModelRequest): Promise<ModelReply>;
+}
+
+export interface Scorer<Input = unknown, Expected = unknown, Output = unknown> {
+  readonly name: string;
+  /** Throws where it cannot judge: that is a fault, never a 0. */
+  score(trial: { input: Input; expected: Expected; output: Output }, context: TrialContext): Promise<Score>;
+}
+
+export interface Task<Input = unknown, Expected = unknown, Output = unknown> {
+  /** Absent where every output was imported. */
+  solve?(input: Input, context: TrialContext): Promise<Output>;
+  readonly scorers: readonly Scorer<Input, Expected, Output>[];
+  /** How many trials are in each stage at once. What batches its work wants many. */
+  readonly concurrency?: { solve?: number; score?: number };
+  /** The names of the progress bars. */
+  readonly stages?: { solve?: string; score?: string };
+}
+
+/** One cell of a run: a case, and one sample of it. */
+export interface Trial<Output = unknown> {
+  /** Its place in the run, which for imported outputs is the row's place in the file. */
+  position: number;
+  caseId: string;
+  sample: number;
+  output?: Output;
+  /** By scorer. A scorer's score is kept when another one faults. */
+  scores: Record<string, Score>;
+  /** Every scorer has given its score. */
+  scored: boolean;
+  fault?: string;
+}

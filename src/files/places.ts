@@ -1,0 +1,14 @@
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import envPaths from "env-paths";
+
+/** Where runs are kept. */
+export const homeFolder = (): string => resolve(process.env.FAIRMARK_HOME || ".fairmark");
+
+/** A place for what can be made again. */
+export const cachePath = (...parts: string[]): string =>
+  resolve(process.env.FAIRMARK_CACHE || envPaths("fairmark", { suffix: "" }).cache, ...parts);
+
+/** A file of the installed package. */
+export const packagePath = (...parts: string[]): string =>
+  join(fileURLToPath(new URL("../..", import.meta.url)), ...parts);

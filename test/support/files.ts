@@ -1,0 +1,24 @@
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { packagePath } from "../../src/files/places.js";
+
+/** A new folder that is removed after the test file. */
+export const scratchFolder = (): string => mkdtempSync(join(process.env.TEST_SCRATCH as string, "case-"));
+
+export function scratchFile(name: string, content: string | Uint8Array): string {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, content);
+  return path;
+}
+
+export const jsonLines = (rows: readonly unknown[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+
+export const readJsonLines = <Row = Record<string, unknown>>(path: string): Row[] =>
+  readFileSync(path, "utf8")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+
+/** Outside data, for conformance checks and benchmarks only. */
+export const outsideData = (...parts: string[]): string =>
+  resolve(process.env.FAIRMARK_OUTSIDE_DATA ?? packagePath("..", "shared", "data"), ...parts);

@@ -33,7 +33,7 @@ export function parseJsonRecords(text: string, name: string): FileRecord[] {
 }
 
 /** The rows of a user's file. An empty file is an error. */
-export async function readRecords(path: string): Promise<FileRecord[]> {
+export async function readRecords(path: string, _columns: readonly string[] = []): Promise<FileRecord[]> {
   const records = parseJsonRecords(await readText(path), path);
   if (records.length === 0) throw usageError(`${path} has no rows.`);
   return records;

@@ -1,0 +1,86 @@
+import { readdir, rm, stat, utimes } from "node:fs/promises";
+import { totalmem } from "node:os";
+import { join } from "node:path";
+import { digestOf } from "../core/hash.js";
+import type { Observer } from "../core/progress.js";
+import { cachePath } from "../files/places.js";
+import { writeWhole } from "../files/write.js";
+import { refusal } from "./checkpoint.js";
+import { elementsOf, readTensor, type StoredTensor, transposed } from "./stored-tensor.js";
+import type { Weights } from "./weights.js";
+
+/** The engine maps tensors into memory, and reads aligned ones fastest. */
+const ALIGNMENT_BYTES = 4096;
+const WRITE_BYTES = 2 ** 26;
+/** Someone who scores each checkpoint of a training run would otherwise fill the disk with copies. */
+const KEPT_BYTES = 20 * 2 ** 30;
+const IN_USE_MS = 10 * 60_000;
+
+/** The machine's memory, or the container's. */
+export const memoryBytes = (): number => Math.min(totalmem(), process.constrainedMemory() || totalmem());
+
+/** Refuses weights that would leave too little memory to compute in. */
+export function checkMemory(name: string, weightBytes: number): void {
+  const neededBytes = weightBytes * 1.25;
+  if (neededBytes <= memoryBytes()) return;
+  const [needed, present] = [neededBytes, memoryBytes()].map((bytes) => (bytes / 2 ** 30).toFixed(1));
+  throw refusal(name, `in full precision it needs about ${needed} GB of memory, and this machine has ${present} GB`);
+}
+
+async function dropLeastRecentlyUsed(folder: string): Promise<void> {
+  const paths = (await readdir(folder)).map((name) => join(folder, name));
+  const files = await Promise.all(paths.map(async (path) => ({ path, status: await stat(path) })));
+  let bytes = 0;
+  for (const { path, status } of files.sort((a, b) => b.status.mtimeMs - a.status.mtimeMs)) {
+    bytes += status.size;
+    const isUnwanted = bytes > KEPT_BYTES || path.endsWith(".partial");
+    if (isUnwanted && Date.now() - status.mtimeMs > IN_USE_MS) await rm(path);
+  }
+}
+
+/** Gathers the tensors that a graph uses, and writes them as float32 to one file in the cache, unless it is there. */
+export function planWeightFile(weights: Weights) {
+  const planned = new Map<string, { stored: StoredTensor; offset: number; length: number }>();
+  let totalBytes = 0;
+
+  async function* content(observer?: Observer) {
+    for (const { stored, offset, length } of planned.values()) {
+      const { buffer } = await readTensor(stored);
+      for (let start = 0; start < length; start += WRITE_BYTES) {
+        yield new Uint8Array(buffer, start, Math.min(WRITE_BYTES, length - start));
+      }
+      const padding = new Uint8Array(-length & (ALIGNMENT_BYTES - 1));
+      yield padding;
+      observer?.progress?.(`Preparing ${weights.name}`, offset + length + padding.length, totalBytes, "bytes");
+    }
+  }
+
+  return {
+    /** Returns the tensor's name in the graph. */
+    add(tensor: string, shape: number[] | undefined, transpose: boolean): string {
+      const name = transpose ? `${tensor}.transposed` : tensor;
+      const stored = weights.get(tensor, shape);
+      if (planned.has(name)) return name;
+      const length = elementsOf(stored.shape) * 4;
+      planned.set(name, { stored: transpose ? transposed(stored) : stored, offset: totalBytes, length });
+      totalBytes += Math.ceil(length / ALIGNMENT_BYTES) * ALIGNMENT_BYTES;
+      return name;
+    },
+
+    async write(observer?: Observer) {
+      checkMemory(weights.name, totalBytes);
+      const tensors = [...planned].map(([name, { stored, ...place }]) => ({ name, shape: stored.shape, ...place }));
+      const folder = cachePath("weights");
+      const location = digestOf(weights.digest, tensors).slice(0, 32);
+      const path = join(folder, location);
+      const existing = await stat(path).catch(() => undefined);
+      // Tidying is a courtesy, which another process or a read-only cache may get in the way of.
+      if (existing?.size === totalBytes) await utimes(path, new Date(), new Date()).catch(() => {});
+      else {
+        await writeWhole(path, content(observer));
+        await dropLeastRecentlyUsed(folder).catch(() => {});
+      }
+      return { folder, location, tensors };
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import type { IncomingHttpHeaders } from "node:http";
+import * as z from "zod/mini";
+
+/** What a failed call means, whichever provider's words it came in. */
+export type Trouble =
+  | "unreachable"
+  /** A dropped connection, a server error or a broken reply. */
+  | "passing"
+  | "busy"
+  | "key"
+  | "quota"
+  | "not-found"
+  | "no-chat-template"
+  | "filtered"
+  /** The prompt, the output limit or the batch is more than the server takes. */
+  | "too-large"
+  /** Something else in the request, so sending it again unchanged is no use. */
+  | "rejected";
+
+export class CallError extends Error {
+  constructor(
+    readonly trouble: Trouble,
+    message: string,
+    readonly status?: number,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+const QUOTA =
+  /insufficient[_ ](quota|balance|credits?|funds)|credit balance|billing[_ ](hard|not|error)|(usage|spend(ing)?) (limit|cap)|PerDay/i;
+const WRONG_KEY = /API_KEY_INVALID|api[_ ]key (is )?(not valid|expired)|(invalid|incorrect)[_ ]api[_ ]key/i;
+const NO_MODEL = /model_not_found|(invalid|unknown) model|not a valid model|model.{0,100}(not found|not exist)/i;
+const NO_TEMPLATE =
+  /chat[_ ]template.{0,60}(no longer|not set|not found|missing)|(no|missing|not have a) chat[_ ]template|template not found|not a chat model|not support chat/i;
+const FILTERED = /content_filter|content_policy_violation|ResponsibleAIPolicyViolation|invalid_prompt/;
+const TOO_LARGE =
+  /context[_ ](length|size|window|limit)|too[_ ](long|large)|too many (tokens|inputs)|batch size|exceeds? the (max|limit)|max_model_len|(less than|at most) \d+ tokens|tokens per request/i;
+
+function troubleOf(status: number, text: string, retryAfterMs?: number): Trouble {
+  if (status === 402 || (status >= 400 && status < 500 && QUOTA.test(text))) return "quota";
+  if (status === 429) {
+    // Gemini words a limit on the minute as OpenAI words an empty account, but names a delay.
+    if (retryAfterMs === undefined && /exceeded your current quota/i.test(text)) return "quota";
+    return /request too large/i.test(text) ? "too-large" : "busy";
+  }
+  if (status === 503 || status === 529) return "busy";
+  if (status < 300 || status === 408 || status === 409 || status === 499) return "passing";
+  if (NO_TEMPLATE.test(text)) return "no-chat-template";
+  // llama.cpp answers 500 to an input that is too large to embed.
+  if (status >= 500 && status !== 501) return /input.{0,40}too large/i.test(text) ? "too-large" : "passing";
+  if (FILTERED.test(text)) return "filtered";
+  if (status === 401 || status === 403 || status === 407 || WRONG_KEY.test(text)) return "key";
+  if (status === 413 || TOO_LARGE.test(text)) return "too-large";
+  if (status < 400 || [404, 405, 410, 501].includes(status) || NO_MODEL.test(text)) return "not-found";
+  return "rejected";
+}
+
+function retryAfterMsOf(headers: IncomingHttpHeaders, text: string): number | undefined {
+  const after = headers["retry-after"] ?? "";
+  // A date is read against the server's clock, which may differ from ours.
+  const now = Date.parse(headers.date ?? "") || Date.now();
+  const candidates = [
+    Number(headers["retry-after-ms"]),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now,
+    Number(/"retryDelay":"([\d.]+)s"/.exec(text)?.[1]) * 1000,
+  ];
+  return candidates.find((delayMs) => delayMs >= 0);
+}
+
+const Detail = z.object({ message: z.string(), code: z.optional(z.unknown()), param: z.optional(z.unknown()) });
+const Wrapped = z.object({ error: z.union([Detail, z.string()]) });
+
+function detailOf(json: unknown): z.infer<typeof Detail> | undefined {
+  const error = z.safeParse(Wrapped, json).data?.error ?? z.safeParse(Detail, json).data;
+  return typeof error === "string" ? { message: error } : error;
+}
+
+const MAX_MESSAGE_CHARACTERS = 500;
+
+/** `text` is the body with its secrets removed, and `json` is that text parsed. */
+export function errorOfResponse(status: number, headers: IncomingHttpHeaders, text: string, json: unknown): CallError {
+  const detail = detailOf(json);
+  // Gateways such as OpenRouter send the provider's error under status 200.
+  const meant = status < 300 && typeof detail?.code === "number" && detail.code >= 400 ? detail.code : status;
+  const retryAfterMs = retryAfterMsOf(headers, text);
+
+  let words = detail?.message ?? (status < 300 ? `a reply that cannot be read: ${text}` : text);
+  if (typeof detail?.param === "string" && !words.includes(detail.param)) words = `${detail.param}: ${words}`;
+  const line = words.slice(0, MAX_MESSAGE_CHARACTERS).replace(/[\s\p{Cc}]+/gu, " ");
+  const message = `HTTP ${meant}: ${line.trim().replace(/\.$/, "") || "no reason given"}`;
+  return new CallError(troubleOf(meant, text, retryAfterMs), message, meant, retryAfterMs);
+}

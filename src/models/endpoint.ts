@@ -1,0 +1,120 @@
+import { unescape as decodePercent } from "node:querystring";
+import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import * as z from "zod/mini";
+import { messageOf, usageError } from "../core/errors.js";
+import { CallError, errorOfResponse } from "./call-error.js";
+import { withoutSecrets } from "./names.js";
+import { variable } from "./provider.js";
+
+export interface Endpoint {
+  /** Holds no secret. */
+  readonly address: string;
+  /** Where the user sets the key and the address, for error messages. */
+  readonly setBy: { key: string; address: string };
+  /** Whether the server ever took a connection. */
+  readonly reached: boolean;
+  /** One attempt: a POST, or a GET without a body. It fails with a `CallError` unless a reply of that shape comes. */
+  call<Reply>(path: string, body: unknown, shape: z.ZodMiniType<Reply>, signal?: AbortSignal): Promise<Reply>;
+}
+
+interface EndpointSettings {
+  url: string | URL;
+  setBy: Endpoint["setBy"];
+  key?: string;
+  /** The header that takes the bare key. Without it, the key goes as a bearer token. */
+  keyHeader?: string;
+  headers?: Record<string, string | undefined>;
+}
+
+const NO_CONNECTION = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SSL|TLS|SIGNATURE/;
+const MAX_REPLY_BYTES = 256 * 1024 * 1024;
+
+let dispatcher: Dispatcher | undefined;
+
+/** `fetch` gives up on a reply after five minutes, which a slow server may need, and ignores `HTTPS_PROXY`. */
+function sharedDispatcher(): Dispatcher {
+  const direct = variable("no_proxy", "NO_PROXY") ?? "";
+  dispatcher ??= new EnvHttpProxyAgent({
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxResponseSize: MAX_REPLY_BYTES,
+    noProxy: direct === "*" ? direct : `localhost,127.0.0.1,[::1],${direct}`,
+  });
+  return dispatcher;
+}
+
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function openEndpoint({ url, setBy, key, keyHeader, headers: extra }: EndpointSettings): Endpoint {
+  if (!/^https?:\/\//i.test(String(url)) || !URL.canParse(String(url))) {
+    throw usageError(`${setBy.address} must be an address that starts with http:// or https://.`);
+  }
+  if (key && /[^ -~]/.test(key)) throw usageError(`${setBy.key} holds a character that no key has. Copy it again.`);
+
+  const base = new URL(url);
+  const root = base.origin + base.pathname.replace(/\/+$/, "");
+  const { shown, secrets } = withoutSecrets(base);
+  const headers: Record<string, string | undefined> = { "content-type": "application/json", "user-agent": "fairmark" };
+  if (base.username || base.password) {
+    const basic = Buffer.from(decodePercent(`${base.username}:${base.password}`)).toString("base64");
+    headers.authorization = `Basic ${basic}`;
+    secrets.push(basic);
+  }
+  if (key) {
+    headers[keyHeader ?? "authorization"] = keyHeader ? key : `Bearer ${key}`;
+    secrets.push(key);
+  }
+  Object.assign(headers, extra);
+
+  // Servers quote the key that they refuse, whole or with its middle starred out. A dummy such as "x" is no secret.
+  const spellings = secrets.flatMap((secret) => [secret, decodePercent(secret), encodeURIComponent(secret)]);
+  const redact = (text: string) =>
+    spellings
+      .filter((secret) => secret.length > 3)
+      .reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text)
+      .replace(/[\w-]{1,20}\*{3,}[\w-]*/g, "[hidden]");
+
+  let reached = false;
+
+  async function exchange(path: string, body: unknown, signal?: AbortSignal) {
+    try {
+      const response = await request(root + path + base.search, {
+        method: body === undefined ? "GET" : "POST",
+        body: body === undefined ? undefined : JSON.stringify(body),
+        headers,
+        signal,
+        dispatcher: sharedDispatcher(),
+      });
+      reached = true;
+      return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const code = String((error as NodeJS.ErrnoException).code);
+      const unreachable = NO_CONNECTION.test(code);
+      reached ||= !unreachable;
+      throw new CallError(unreachable ? "unreachable" : "passing", redact(messageOf(error).trim() || code));
+    }
+  }
+
+  return {
+    address: shown,
+    setBy,
+    get reached() {
+      return reached;
+    },
+    async call(path, body, shape, signal) {
+      const { status, headers: replyHeaders, text } = await exchange(path, body, signal);
+      const json = parsedJson(text);
+      const reply = z.safeParse(shape, json);
+      if (status < 300 && reply.success) return reply.data;
+      const safeText = redact(json === undefined ? text : JSON.stringify(json));
+      throw errorOfResponse(status, replyHeaders, safeText, parsedJson(safeText));
+    },
+  };
+}

@@ -1,0 +1,148 @@
+import { usageError } from "../core/errors.js";
+import type { Message, ModelRequest } from "../core/model.js";
+import { CallError } from "./call-error.js";
+import type { ModelSettings, TextProvider, WireReply, WireRequest } from "./provider.js";
+
+const DEFAULT_ANSWER_TOKENS = 2048;
+const REASONING_TOKENS = 16_000;
+/** With less room than this for a reply, the prompt is too long. */
+const LEAST_LIMIT_TOKENS = 128;
+
+/** How providers' errors name each setting. Of two that are refused together, the earlier one goes. */
+const SETTINGS = [
+  { field: "topP", label: "top_p", named: /top_?p\b/i },
+  { field: "temperature", label: "temperature", named: /temperature/i },
+  { field: "seed", label: "a seed", named: /\bseed\b/i },
+  { field: "stop", label: "stop sequences", named: /\bstop(_?sequences)?\b/i },
+  {
+    field: "jsonSchema",
+    label: "structured output",
+    named: /response_?(format|mime)|schema|output_(config|format)|output format|json mode|structured output|grammar/i,
+  },
+] as const;
+
+export const UNSUPPORTED =
+  /unsupported|(not|n't) (be )?(support|allow|permit|enable|accept|available)|deprecated|unknown|unrecognized|unexpected|extra (input|field)|cannot both|only (be set|the default|\S+ is allowed)/i;
+const NAMES_LIMIT = /max_?(completion_|new_|output_?)?tokens/i;
+const NAMES_SYSTEM = /system (role|message|prompt|instruction)|role\W.*\bsystem\b|developer instruction/i;
+const CONTEXT_SIZE = /(?:context (?:length|window|size) (?:is|of)|must be <=|\+ \d+ >) (\d+)/i;
+
+export const promptBytes = (prompt: ModelRequest["prompt"]): number =>
+  Buffer.byteLength(typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join(""));
+
+/** Three bytes a token is a little high for English and about right for Chinese. */
+export const roughTokens = (prompt: ModelRequest["prompt"]): number => Math.ceil(promptBytes(prompt) / 3);
+
+export function splitSystem(messages: Message[]): { system: string | undefined; turns: Message[] } {
+  const system = messages.filter(({ role }) => role === "system").map(({ content }) => content);
+  return { system: system.join("\n\n") || undefined, turns: messages.filter(({ role }) => role !== "system") };
+}
+
+function systemAsUser(messages: Message[]): Message[] {
+  const { system, turns } = splitSystem(messages);
+  const [first, ...rest] = turns;
+  return system && first ? [{ ...first, content: `${system}\n\n${first.content}` }, ...rest] : turns;
+}
+
+/**
+ * Sends requests in a form that the model accepts. No list of models stays right, so this learns from refusals, which
+ * cost nothing, and what one request learns holds for all.
+ */
+export function negotiate(name: string, provider: TextProvider, { options = {}, observer }: ModelSettings) {
+  const refused = new Set<string>();
+  let capTokens = Number.POSITIVE_INFINITY;
+  let contextTokens = provider.contextTokens ?? Number.POSITIVE_INFINITY;
+
+  function remember(lesson: string, notice: string) {
+    if (!refused.has(lesson)) observer?.notice?.(`${name} ${notice}`);
+    refused.add(lesson);
+  }
+
+  function limitFor({ prompt, maxOutputTokens, answerTokens = DEFAULT_ANSWER_TOKENS }: ModelRequest): number {
+    const reasons = provider.mayReason && typeof prompt !== "string";
+    // The prompt's length is only a guess here, so it may take the reasoning room but never the answer's.
+    const roomTokens = Math.max(0, contextTokens - roughTokens(prompt) - answerTokens);
+    return Math.min(
+      capTokens,
+      maxOutputTokens ?? answerTokens + (reasons ? Math.min(REASONING_TOKENS, roomTokens) : 0),
+    );
+  }
+
+  function toWire(request: ModelRequest, ceilingTokens: number): WireRequest {
+    const wire: WireRequest = { ...request, limitTokens: Math.min(ceilingTokens, limitFor(request)) };
+    for (const { field } of SETTINGS) if (refused.has(field)) wire[field] = undefined;
+    if (wire.stop?.length === 0) wire.stop = undefined;
+    if (refused.has("limit")) wire.limitTokens = undefined;
+    if (refused.has("system") && typeof wire.prompt !== "string") wire.prompt = systemAsUser(wire.prompt);
+    return wire;
+  }
+
+  /** Whether the refusal named a setting that requests can do without. */
+  function dropSetting({ message }: CallError, sent: WireRequest): boolean {
+    const unsupported = UNSUPPORTED.test(message);
+    if (sent.limitTokens !== undefined && NAMES_LIMIT.test(message) && unsupported) {
+      remember("limit", "takes no limit on output tokens, so none is sent.");
+      return true;
+    }
+    const setting = SETTINGS.find(({ field, named }) => sent[field] !== undefined && named.test(message));
+    if (setting) {
+      const isSampling = setting.field === "temperature" || setting.field === "topP";
+      if (isSampling && !unsupported)
+        throw usageError(`${name} rejects this ${setting.label} (${message}). Change it.`);
+      const outcome = setting.field === "stop" ? "replies are cut here instead" : "it runs without";
+      remember(setting.field, `does not take ${setting.label}, so ${outcome} (${message}).`);
+      return true;
+    }
+    if (typeof sent.prompt !== "string" && splitSystem(sent.prompt).system && NAMES_SYSTEM.test(message)) {
+      remember("system", "takes no system message, so it goes at the start of the user's.");
+      return true;
+    }
+    return false;
+  }
+
+  /** A limit to try next, if the refusal may have been of the one sent. */
+  function lowerLimit({ message, trouble }: CallError, sentTokens: number, request: ModelRequest): number | undefined {
+    if (trouble !== "too-large" && !NAMES_LIMIT.test(message)) return undefined;
+    if (/context|input|prompt|request too large/i.test(message) || !NAMES_LIMIT.test(message)) {
+      contextTokens = Number(CONTEXT_SIZE.exec(message)?.[1] ?? contextTokens);
+    } else {
+      const numbers = (message.replace(/^HTTP \d+/, "").match(/\b\d+\b/g) ?? []).map(Number);
+      const stated = Math.max(...numbers.filter((number) => number < sentTokens));
+      if (stated >= LEAST_LIMIT_TOKENS) capTokens = Math.min(capTokens, stated);
+    }
+    const learnt = limitFor(request);
+    const lower = learnt < sentTokens ? learnt : Math.floor(sentTokens / 2);
+    return lower >= LEAST_LIMIT_TOKENS ? lower : undefined;
+  }
+
+  function checkOptions({ message }: CallError) {
+    const words = new Set(message.split(/\W+/));
+    const option = Object.keys(options).find((key) => words.has(key));
+    if (option) throw usageError(`${name} rejects --model-option ${option} (${message}). Change or remove it.`);
+  }
+
+  return async function send(request: ModelRequest, signal: AbortSignal): Promise<WireReply> {
+    let ceilingTokens = Number.POSITIVE_INFINITY;
+    for (;;) {
+      const wire = toWire(request, ceilingTokens);
+      try {
+        const reply = await provider.send(wire, signal);
+        if (wire.limitTokens !== undefined && wire.limitTokens < (request.maxOutputTokens ?? 0)) {
+          remember("lowered", `has no room for ${request.maxOutputTokens} output tokens, so the limit is lowered.`);
+        }
+        return reply;
+      } catch (error) {
+        if (!(error instanceof CallError)) throw error;
+        if (error.trouble === "filtered") return { text: "", finish: "refused", inputTokens: 0, outputTokens: 0 };
+        if (error.trouble !== "rejected" && error.trouble !== "too-large") throw error;
+        if (error.trouble === "rejected" && dropSetting(error, wire)) continue;
+        const lower = wire.limitTokens && lowerLimit(error, wire.limitTokens, request);
+        if (!lower) {
+          if (error.trouble === "rejected") checkOptions(error);
+          throw error;
+        }
+        ceilingTokens = lower;
+      }
+    }
+  };
+}

@@ -1,0 +1,79 @@
+import { usageError } from "../core/errors.js";
+import type { Embedder, Model, ModelSource } from "../core/model.js";
+import { type Prefix, splitName, storableName } from "./names.js";
+import type { ModelSettings, Provider } from "./provider.js";
+
+export { type ModelSettings, storableName };
+
+const PROVIDERS: Record<Exclude<Prefix, "hf">, () => Promise<Provider>> = {
+  openai: async () => (await import("./providers/openai.js")).openai,
+  azure: async () => (await import("./providers/openai.js")).azure,
+  anthropic: async () => (await import("./providers/anthropic.js")).anthropic,
+  gemini: async () => (await import("./providers/gemini.js")).gemini,
+  ollama: async () => (await import("./providers/ollama.js")).ollama,
+  remote: async () => (await import("./providers/remote.js")).remote,
+};
+
+/** A function takes one text, so a conversation reaches it as paragraphs. */
+function functionModel(reply: (prompt: string) => Promise<string>): Model {
+  return {
+    name: reply.name ? `function:${reply.name}` : "function",
+    async generate({ prompt }) {
+      const text = await reply(typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join("\n\n"));
+      return { text, finish: "stop", inputTokens: 0, outputTokens: 0 };
+    },
+  };
+}
+
+async function openUncached(source: ModelSource, settings: ModelSettings): Promise<Model> {
+  const { concurrency, device, observer, options } = settings;
+  const { withLimits, wrapModel } = await import("./limits.js");
+  if (typeof source === "function") return withLimits(functionModel(source), concurrency);
+  if (typeof source !== "string") {
+    if (typeof source?.generate !== "function") {
+      throw usageError("A model is a name such as openai:gpt-4o, an object with generate(), or an async function.");
+    }
+    // The user's object may serve several runs, so closing it is left to them.
+    return withLimits(wrapModel(source, { close: undefined }), concurrency);
+  }
+
+  const { prefix, name } = splitName(source);
+  if (prefix === "hf") {
+    const { openLocalModel } = await import("../local/generator.js");
+    return withLimits(await openLocalModel(name, { device, observer, options }), concurrency);
+  }
+  const provider = await (await PROVIDERS[prefix]()).openText(name, settings);
+  const { apiModel } = await import("./api-model.js");
+  return apiModel(storableName(source) as string, provider, settings);
+}
+
+function checkConcurrency({ concurrency = 1 }: ModelSettings) {
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw usageError(`Concurrency must be a whole number of 1 or more, not ${concurrency}.`);
+  }
+}
+
+/** A model with limits, retries and the reply cache around it. Opening it makes no paid call. */
+export async function openModel(source: ModelSource, settings: ModelSettings = {}): Promise<Model> {
+  checkConcurrency(settings);
+  const model = await openUncached(source, settings);
+  if (settings.cache === false || model.identity === undefined) return model;
+  const { withCache } = await import("./cache.js");
+  return withCache(model, settings.observer);
+}
+
+export async function openEmbedder(source: string | Embedder, settings: ModelSettings = {}): Promise<Embedder> {
+  if (typeof source !== "string") return source;
+  checkConcurrency(settings);
+  const { prefix, name } = splitName(source);
+  if (prefix === "hf") {
+    const { openLocalEmbedder } = await import("../local/encoder/embedder.js");
+    return openLocalEmbedder(name, { device: settings.device, observer: settings.observer });
+  }
+  const { openEmbeddings } = await PROVIDERS[prefix]();
+  if (!openEmbeddings) {
+    throw usageError(`${prefix}: has no embeddings. Use a model of hf:, openai:, azure:, gemini:, ollama: or remote:.`);
+  }
+  const { apiEmbedder } = await import("./api-embedder.js");
+  return apiEmbedder(storableName(source) as string, await openEmbeddings(name, settings), settings);
+}

@@ -1,0 +1,75 @@
+import { usageError } from "../core/errors.js";
+import type { ModelReply, ModelRequest, PromptStyle } from "../core/model.js";
+import type { Observer } from "../core/progress.js";
+import type { Endpoint } from "./endpoint.js";
+
+export interface ModelSettings {
+  /** How many requests may be in flight. */
+  concurrency?: number;
+  /** `false` neither reads nor writes the reply cache. */
+  cache?: boolean;
+  /** The provider's own settings, sent as they are. */
+  options?: Record<string, unknown>;
+  /** The longest prompt to expect, for a server that sets memory aside. */
+  maxInputTokens?: number;
+  device?: string;
+  observer?: Observer;
+}
+
+/** A request as one attempt sends it: without what the model refuses, and with a limit that it accepts. */
+export interface WireRequest extends Omit<ModelRequest, "maxOutputTokens" | "answerTokens"> {
+  limitTokens?: number;
+}
+
+/** A reply as the server gave it. Some servers count no tokens. */
+export type WireReply = Pick<ModelReply, "text" | "finish"> & { inputTokens?: number; outputTokens?: number };
+
+interface Served {
+  endpoint: Endpoint;
+  /** What the server says of the weights behind the name. `null` where it could have said, but failed to. */
+  weights?: unknown;
+  concurrency?: number;
+}
+
+/** One provider's wire format for one model. Limits, retries and the cache are added around it. */
+export interface TextProvider extends Served {
+  style?: PromptStyle;
+  contextTokens?: number;
+  /** False only where the model is known to answer without reasoning first. */
+  mayReason: boolean;
+  send(request: WireRequest, signal: AbortSignal): Promise<WireReply>;
+}
+
+export interface EmbeddingProvider extends Served {
+  batchSize: number;
+  /** A token is at least a byte, so a window of as many bytes as the model has positions is never cut. */
+  windowBytes: number;
+  send(texts: string[], role: "query" | "passage", signal: AbortSignal): Promise<ArrayLike<number>[]>;
+}
+
+export interface Provider {
+  openText(name: string, settings: ModelSettings): Promise<TextProvider>;
+  openEmbeddings?(name: string, settings: ModelSettings): Promise<EmbeddingProvider>;
+}
+
+/** The first of these environment variables that is set. */
+export const variable = (...names: string[]): string | undefined =>
+  names.map((name) => process.env[name]?.trim()).find(Boolean);
+
+export function requiredVariable(prefix: string, ...names: string[]): string {
+  const value = variable(...names);
+  if (!value) throw usageError(`${prefix}: models need ${names[0]}. Set it in the environment or in a .env file.`);
+  return value;
+}
+
+export const noCompletionRoute = (prefix: string) =>
+  usageError(`${prefix}: models only chat and cannot continue a raw prompt. Use --prompt-style chat.`);
+
+/** The options that belong at the top of a request, and the rest, for APIs that nest their sampling settings. */
+export function splitOptions(options: Record<string, unknown> = {}, topLevel: RegExp) {
+  const entries = Object.entries(options);
+  return {
+    top: Object.fromEntries(entries.filter(([key]) => topLevel.test(key))),
+    nested: Object.fromEntries(entries.filter(([key]) => !topLevel.test(key))),
+  };
+}

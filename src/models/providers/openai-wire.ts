@@ -1,0 +1,105 @@
+import * as z from "zod/mini";
+import { CallError } from "../call-error.js";
+import type { Endpoint } from "../endpoint.js";
+import { UNSUPPORTED } from "../negotiation.js";
+import type { EmbeddingProvider, TextProvider, WireReply, WireRequest } from "../provider.js";
+
+const MAX_STOP_SEQUENCES = 4;
+
+const Count = z.nullish(z.number());
+const Usage = z.nullish(z.object({ prompt_tokens: Count, completion_tokens: Count, total_tokens: Count }));
+const Finish = z.nullish(z.string());
+const Parts = z.array(z.object({ type: z.string(), text: z.optional(z.string()) }));
+const ChatMessage = z.object({ content: z.nullish(z.union([z.string(), Parts])), refusal: z.nullish(z.string()) });
+const Chat = z.object({
+  choices: z.array(z.object({ message: z.nullish(ChatMessage), finish_reason: Finish })),
+  usage: Usage,
+});
+const Completion = z.object({
+  choices: z.array(z.object({ text: z.nullish(z.string()), finish_reason: Finish })),
+  usage: Usage,
+});
+
+const FINISHES: Record<string, WireReply["finish"]> = {
+  length: "length",
+  model_length: "length",
+  content_filter: "refused",
+};
+const BROKEN_OFF = /error|abort|insufficient/;
+
+function toReply(text: string | null | undefined, reason: string, usage: z.infer<typeof Usage>): WireReply {
+  const finish = FINISHES[reason] ?? "stop";
+  if (BROKEN_OFF.test(reason)) throw new CallError("passing", `the server broke off its reply: ${reason}`);
+  // A model may finish with nothing to say, but then the server still sends the field and a reason.
+  if (finish === "stop" && (text === undefined || (text === null && !reason))) {
+    throw new CallError("passing", "a reply without text");
+  }
+  const inputTokens = usage?.prompt_tokens ?? undefined;
+  // Some servers leave reasoning out of the completion's count, but not out of the total.
+  const unlisted = (usage?.total_tokens ?? 0) - (inputTokens ?? Number.POSITIVE_INFINITY);
+  const listed = usage?.completion_tokens ?? undefined;
+  return { text: text ?? "", finish, inputTokens, outputTokens: unlisted > (listed ?? 0) ? unlisted : listed };
+}
+
+function readChat({ choices: [choice], usage }: z.infer<typeof Chat>): WireReply {
+  const { content, refusal } = choice?.message ?? {};
+  if (refusal) return toReply(refusal, "content_filter", usage);
+  const text = Array.isArray(content)
+    ? content.map((part) => (part.type === "text" ? part.text : "")).join("")
+    : content;
+  return toReply(text, choice?.finish_reason ?? "", usage);
+}
+
+/** Chat Completions for messages, and Completions for a raw prompt. */
+export function openaiText(
+  endpoint: Endpoint,
+  model: string,
+  options: Record<string, unknown> = {},
+): TextProvider["send"] {
+  const ownLimit = "max_tokens" in options || "max_completion_tokens" in options;
+  // Servers that do not know the newer name ignore it in silence, while models that need it say so.
+  let limitField = /^(o\d|gpt-[5-9])/.test(model) ? "max_completion_tokens" : "max_tokens";
+
+  return async function send(request: WireRequest, signal: AbortSignal): Promise<WireReply> {
+    const { prompt, temperature, topP, seed, jsonSchema } = request;
+    const limit = ownLimit ? undefined : request.limitTokens;
+    const shared = { model, temperature, top_p: topP, seed, stop: request.stop?.slice(0, MAX_STOP_SEQUENCES) };
+
+    if (typeof prompt === "string") {
+      const body = { ...shared, prompt, max_tokens: limit, ...options };
+      const { choices, usage } = await endpoint.call("/completions", body, Completion, signal);
+      return toReply(choices[0]?.text, choices[0]?.finish_reason ?? "", usage);
+    }
+
+    const format = jsonSchema && { type: "json_schema", json_schema: { ...jsonSchema, strict: true } };
+    const body = { ...shared, messages: prompt, [limitField]: limit, response_format: format, ...options };
+    const sentOldName = limitField === "max_tokens" && limit !== undefined;
+    try {
+      return readChat(await endpoint.call("/chat/completions", body, Chat, signal));
+    } catch (error) {
+      const refusal = error instanceof CallError && error.trouble === "rejected" ? error.message : "";
+      if (!sentOldName || !refusal.includes("max_tokens") || !UNSUPPORTED.test(refusal)) throw error;
+      limitField = "max_completion_tokens";
+      return send(request, signal);
+    }
+  };
+}
+
+const Embeddings = z.object({
+  data: z.array(z.object({ index: Count, embedding: z.union([z.string(), z.array(z.number())]) })),
+});
+
+function fromBase64(text: string): Float32Array {
+  const bytes = new Uint8Array(Buffer.from(text, "base64"));
+  return new Float32Array(bytes.buffer, 0, Math.floor(bytes.length / Float32Array.BYTES_PER_ELEMENT));
+}
+
+/** `options` may ask for `encoding_format: "base64"`, which is a quarter of the size, where the server has it. */
+export function openaiEmbeddings(endpoint: Endpoint, model: string, options = {}): EmbeddingProvider["send"] {
+  return async (input, _role, signal) => {
+    const { data } = await endpoint.call("/embeddings", { model, input, ...options }, Embeddings, signal);
+    return data
+      .sort((a, b) => (a.index ?? 0) - (b.index ?? 0))
+      .map(({ embedding }) => (typeof embedding === "string" ? fromBase64(embedding) : embedding));
+  };
+}

@@ -48,8 +48,8 @@ function troubleOf(status: number, text: string, retryAfterMs?: number): Trouble
   if (status === 503 || status === 529) return "busy";
   if (status < 300 || status === 408 || status === 409 || status === 499) return "passing";
   if (NO_TEMPLATE.test(text)) return "no-chat-template";
-  // llama.cpp answers 500 to an input that is too large to embed.
-  if (status >= 500 && status !== 501) return /input.{0,40}too large/i.test(text) ? "too-large" : "passing";
+  // llama.cpp and Ollama answer 500 to some inputs that are too long.
+  if (status >= 500 && status !== 501) return /input.{0,40}(too large|exceeds)/i.test(text) ? "too-large" : "passing";
   if (FILTERED.test(text)) return "filtered";
   if (status === 401 || status === 403 || status === 407 || WRONG_KEY.test(text)) return "key";
   if (status === 413 || TOO_LARGE.test(text)) return "too-large";

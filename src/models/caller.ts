@@ -15,6 +15,8 @@ const MAX_SILENCES = 7;
 /** Different prompts, so that the many samples of one that a server chokes on do not stop the run. */
 const FAILED_PROMPTS_TO_HALT = 5;
 const NOTICE_INTERVAL_MS = 60_000;
+/** Made once, since a new reason for each request would capture a stack. */
+const DONE = new Error("The request needs no further attempt.");
 
 interface Timed<Value> {
   value: Value;
@@ -154,5 +156,3 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
     return queue.add(work, { signal });
   };
 }
-
-const DONE = new Error("The request needs no further attempt.");

@@ -23,7 +23,8 @@ interface EndpointSettings {
   key?: string;
   /** The header that takes the bare key. Without it, the key goes as a bearer token. */
   keyHeader?: string;
-  headers?: Record<string, string | undefined>;
+  /** Further headers, asked for at each call. */
+  headers?: () => Record<string, string | undefined>;
 }
 
 const NO_CONNECTION = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SSL|TLS|SIGNATURE/;
@@ -70,7 +71,6 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra }: End
     headers[keyHeader ?? "authorization"] = keyHeader ? key : `Bearer ${key}`;
     secrets.push(key);
   }
-  Object.assign(headers, extra);
 
   // Servers quote the key that they refuse, whole or with its middle starred out. A dummy such as "x" is no secret.
   const spellings = secrets.flatMap((secret) => [secret, decodePercent(secret), encodeURIComponent(secret)]);
@@ -87,7 +87,7 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra }: End
       const response = await request(root + path + base.search, {
         method: body === undefined ? "GET" : "POST",
         body: body === undefined ? undefined : JSON.stringify(body),
-        headers,
+        headers: { ...headers, ...extra?.() },
         signal,
         dispatcher: sharedDispatcher(),
       });

@@ -60,3 +60,6 @@ export async function probe<Value>(ask: (signal: AbortSignal) => Promise<Value>)
 }
 
 export const mayPass = ({ trouble }: CallError): boolean => ["unreachable", "passing", "busy"].includes(trouble);
+
+/** Whether a probe failed by bad luck, as against a server that has no such route and answers it with anything. */
+export const mightHaveAnswered = (error: CallError): boolean => mayPass(error) && error.status !== 200;

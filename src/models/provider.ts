@@ -42,7 +42,7 @@ export interface TextProvider extends Served {
 
 export interface EmbeddingProvider extends Served {
   batchSize: number;
-  /** A token is at least a byte, so a window of as many bytes as the model has positions is never cut. */
+  /** The longest text to send. A server that cuts in silence needs no more bytes than the model has positions. */
   windowBytes: number;
   send(texts: string[], role: "query" | "passage", signal: AbortSignal): Promise<ArrayLike<number>[]>;
 }

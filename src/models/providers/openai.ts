@@ -30,7 +30,10 @@ export const openai = openaiProvider(() =>
     url: variable("OPENAI_BASE_URL", "OPENAI_API_BASE") ?? "https://api.openai.com/v1",
     key: requiredVariable("openai", "OPENAI_API_KEY"),
     setBy: { key: "OPENAI_API_KEY", address: "OPENAI_BASE_URL" },
-    headers: { "openai-organization": variable("OPENAI_ORG_ID"), "openai-project": variable("OPENAI_PROJECT_ID") },
+    headers: () => ({
+      "openai-organization": variable("OPENAI_ORG_ID"),
+      "openai-project": variable("OPENAI_PROJECT_ID"),
+    }),
   }),
 );
 

@@ -5,7 +5,7 @@ import { CallError } from "../call-error.js";
 import { fatalError } from "../caller.js";
 import { openEndpoint } from "../endpoint.js";
 import { splitRemote } from "../names.js";
-import { mayPass, probe } from "../patience.js";
+import { mightHaveAnswered, probe } from "../patience.js";
 import { type Provider, variable } from "../provider.js";
 import { openaiEmbeddings, openaiText } from "./openai-wire.js";
 
@@ -42,7 +42,7 @@ async function describe(text: string) {
   const listing = await probe((signal) => endpoint.call("/models", undefined, Listing, signal));
   if (listing instanceof CallError) {
     if (listing.trouble === "unreachable") throw fatalError(`remote: model ${model}`, endpoint, listing);
-    return { endpoint, model, weights: mayPass(listing) && listing.status !== 200 ? null : undefined };
+    return { endpoint, model, weights: mightHaveAnswered(listing) ? null : undefined };
   }
 
   // A server with one model often answers to any name.
@@ -57,8 +57,7 @@ async function describe(text: string) {
   const top = new URL(url);
   top.pathname = top.pathname.replace(/\/v1\/?$/, "");
   const llama = await probe((signal) => connect(top).call("/props", undefined, LlamaProperties, signal));
-  if (llama instanceof CallError)
-    return { endpoint, model, weights: mayPass(llama) && llama.status !== 200 ? null : served };
+  if (llama instanceof CallError) return { endpoint, model, weights: mightHaveAnswered(llama) ? null : served };
   const weights = [served, llama, await changedAt(llama.model_path)];
   const contextTokens = llama.default_generation_settings?.n_ctx || undefined;
   return { endpoint, model, weights, contextTokens, template: llama.chat_template };

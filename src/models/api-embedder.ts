@@ -1,0 +1,114 @@
+import { randomUUID } from "node:crypto";
+import { itemAt } from "../core/collections.js";
+import { digestOf } from "../core/hash.js";
+import type { Embedder } from "../core/model.js";
+import { windowsOf } from "../local/encoder/windows.js";
+import { CallError } from "./call-error.js";
+import { openCaller } from "./caller.js";
+import { DEFAULT_CONCURRENCY } from "./limits.js";
+import type { EmbeddingProvider, ModelSettings } from "./provider.js";
+
+type Role = "query" | "passage";
+
+/** Under OpenAI's limit of 300,000 tokens a request. */
+const BATCH_BYTES = 250_000;
+/** A server that refuses a text this short has some other complaint. */
+const LEAST_WINDOW_BYTES = 64;
+
+function byteWindows(text: string, maxBytes: number): string[] {
+  const windows = windowsOf(text, maxBytes, (part) => ({ ids: new Array(Buffer.byteLength(part)) }));
+  // APIs refuse an empty input, and half a surrogate pair.
+  return windows.map((window) => Buffer.from(window.text).toString() || " ");
+}
+
+function batchesOf(texts: string[], size: number): string[][] {
+  const batches: string[][] = [];
+  let bytes = 0;
+  for (const text of texts) {
+    const last = batches.at(-1);
+    const fits = last !== undefined && last.length < size && bytes + Buffer.byteLength(text) <= BATCH_BYTES;
+    if (fits) last.push(text);
+    else batches.push([text]);
+    bytes = (fits ? bytes : 0) + Buffer.byteLength(text);
+  }
+  return batches;
+}
+
+function unitVector(values: ArrayLike<number>): Float32Array {
+  const vector = Float32Array.from(values);
+  let squares = 0;
+  for (const value of vector) squares += value * value;
+  if (vector.length === 0 || !Number.isFinite(squares)) throw new CallError("passing", "a vector without numbers");
+  const length = Math.sqrt(squares) || 1;
+  return vector.map((value) => value / length);
+}
+
+/** A provider's embeddings in batches, with retries, and with long texts in windows. */
+export function apiEmbedder(name: string, provider: EmbeddingProvider, settings: ModelSettings): Embedder {
+  const { endpoint, weights, batchSize, windowBytes } = provider;
+  const concurrency = settings.concurrency ?? provider.concurrency ?? DEFAULT_CONCURRENCY;
+  const call = openCaller(name, endpoint, concurrency, settings.observer);
+  let dimensions: number | undefined;
+
+  /** Nothing, if the server finds the batch too large and it can be divided. */
+  async function send(batch: string[], role: Role, signal: AbortSignal): Promise<Float32Array[] | undefined> {
+    try {
+      const vectors = (await provider.send(batch, role, signal)).map(unitVector);
+      const expected = dimensions ?? vectors[0]?.length;
+      if (vectors.length !== batch.length || vectors.some(({ length }) => length !== expected)) {
+        throw new CallError("passing", "vectors of the wrong number or size");
+      }
+      dimensions = expected;
+      return vectors;
+    } catch (error) {
+      const divisible = batch.length > 1 || Buffer.byteLength(itemAt(batch, 0)) > LEAST_WINDOW_BYTES;
+      if (divisible && error instanceof CallError && error.trouble === "too-large") return undefined;
+      throw error;
+    }
+  }
+
+  /** One vector for each text, or several for a text that the server could not take whole. */
+  async function embedBatch(batch: string[], role: Role, signal: AbortSignal): Promise<Float32Array[][]> {
+    const { value: vectors } = await call(
+      (attempt) => send(batch, role, attempt),
+      () => digestOf(batch),
+      signal,
+    );
+    if (vectors) return vectors.map((vector) => [vector]);
+    if (batch.length > 1) return embedAll(batch, Math.ceil(batch.length / 2), role, signal);
+    const text = itemAt(batch, 0);
+    const parts = byteWindows(text, Math.ceil(Buffer.byteLength(text) * 0.6));
+    return [(await embedAll(parts, 1, role, signal)).flat()];
+  }
+
+  async function embedAll(texts: string[], size: number, role: Role, signal: AbortSignal): Promise<Float32Array[][]> {
+    return (await Promise.all(batchesOf(texts, size).map((batch) => embedBatch(batch, role, signal)))).flat();
+  }
+
+  return {
+    name,
+    identity: digestOf(
+      name,
+      endpoint.address,
+      weights === null ? randomUUID() : weights,
+      windowBytes,
+      settings.options ?? {},
+    ),
+    async embed(texts, role, signal) {
+      signal?.throwIfAborted();
+      const windows = texts.map((text) => byteWindows(text, windowBytes));
+      // Once one batch has failed for good, the rest would be paid for and thrown away.
+      const batches = new AbortController();
+      const abort = () => batches.abort(signal?.reason);
+      signal?.addEventListener("abort", abort);
+      try {
+        const vectors = await embedAll(windows.flat(), batchSize, role, batches.signal);
+        let next = 0;
+        return windows.map((own) => own.flatMap(() => itemAt(vectors, next++)));
+      } finally {
+        signal?.removeEventListener("abort", abort);
+        abort();
+      }
+    },
+  };
+}

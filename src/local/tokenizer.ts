@@ -2,6 +2,7 @@ import { Tokenizer as Library } from "@huggingface/tokenizers";
 import { messageOf } from "../core/errors.js";
 import { digestOf, sha256 } from "../core/hash.js";
 import { type Checkpoint, refusal } from "./checkpoint.js";
+import { fillUnigram } from "./unigram.js";
 
 type Token = string | { content: string; special?: boolean };
 
@@ -109,6 +110,24 @@ async function fromVocabulary(
   };
 }
 
+/** What BERT reads one character at a time. */
+const IDEOGRAPH =
+  /[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u{20000}-\u{2a6df}\u{2a700}-\u{2ceaf}\u{2f800}-\u{2fa1f}]/gu;
+
+function libraryOf(definition: string, settings: TokenizerSettings) {
+  const parts = JSON.parse(definition);
+  const { vocab, unk_id, byte_fallback } = parts.model;
+  const isPlainUnigram = Array.isArray(vocab) && Number.isInteger(unk_id) && !byte_fallback;
+  if (isPlainUnigram) parts.model.vocab = vocab.slice(0, unk_id + 1);
+  const library = new Library(parts, settings);
+  if (isPlainUnigram) fillUnigram(library.model, vocab);
+  // The library misses the ideographs that take two UTF-16 units, which are common in names.
+  if (parts.normalizer?.type === "BertNormalizer") {
+    library.normalizer.tokenize_chinese_chars = (text: string) => text.replace(IDEOGRAPH, " $& ");
+  }
+  return library;
+}
+
 export async function loadTokenizer(checkpoint: Checkpoint<{ model_type?: unknown }>): Promise<Tokenizer> {
   const family = String(checkpoint.config.model_type);
   const [map, config, stored] = await Promise.all([
@@ -124,7 +143,7 @@ export async function loadTokenizer(checkpoint: Checkpoint<{ model_type?: unknow
   }
   const definition = stored ?? JSON.stringify(await fromVocabulary(checkpoint, family, settings, specialTokens));
   try {
-    const library = new Library(JSON.parse(definition), { ...settings, ...specialTokens });
+    const library = libraryOf(definition, { ...settings, ...specialTokens });
     return {
       settings,
       specialTokens,

@@ -29,7 +29,7 @@ async function weightFiles(checkpoint: Checkpoint<unknown>): Promise<string[]> {
 }
 
 /** A file is hashed once for as long as it is untouched. The hub's cache names large files by this same hash. */
-async function sha256OfFile(path: string): Promise<string> {
+export async function sha256OfFile(path: string): Promise<string> {
   const real = await realpath(path);
   const named = /[/\\]blobs[/\\]([0-9a-f]{64})$/.exec(real)?.[1];
   if (named) return named;

@@ -1,0 +1,111 @@
+import { itemAt } from "../../core/collections.js";
+import { fault, usageError } from "../../core/errors.js";
+import { digestOf } from "../../core/hash.js";
+import type { Checkpoint } from "../checkpoint.js";
+import { type EngineSettings, openEngine, type Session } from "../engine.js";
+import type { Tokenizer } from "../tokenizer.js";
+import { openWeights, sha256OfFile, type Weights } from "../weights.js";
+import { type Architecture, architectureOf } from "./architecture.js";
+import { inputsOf, planBatches } from "./batch.js";
+import { type NetworkShape, writeNetwork } from "./network.js";
+import type { Sequence } from "./windows.js";
+
+const TOKENIZER_FILES = ["vocab.txt", "vocab.json", "merges.txt"];
+
+export interface Encoder {
+  architecture: Architecture;
+  weights: Weights;
+  /** Of everything that decides its vectors. */
+  digest: string;
+  /** The longest sequence that it reads, special tokens included. */
+  maxTokens: number;
+  /** Loaded on first use, as is the network. */
+  tokenizer(): Promise<Tokenizer>;
+  /** Loads the network now, so that a bad device or checkpoint shows before other work is paid for. */
+  start(): Promise<void>;
+  /**
+   * Calls `read` with each sequence's vectors, a row for each token, and returns its results in the sequences' order.
+   * The rows are a view of a whole batch, so `read` copies what it keeps.
+   */
+  encode<Result>(
+    sequences: readonly Sequence[],
+    read: (vectors: Float32Array) => Result,
+    signal?: AbortSignal,
+  ): Promise<Result[]>;
+  close(): Promise<void>;
+}
+
+async function tokenizerDigests(checkpoint: Checkpoint): Promise<string[]> {
+  const files = checkpoint.has("tokenizer.json") ? ["tokenizer.json"] : TOKENIZER_FILES.filter(checkpoint.has);
+  return Promise.all(files.map(async (file) => sha256OfFile(await checkpoint.path(file))));
+}
+
+/** Downloads what is missing and checks the family and the device. It reads neither weights nor vocabulary. */
+export async function openEncoder(
+  checkpoint: Checkpoint,
+  settings: EngineSettings,
+  shape: Partial<NetworkShape> = {},
+): Promise<Encoder> {
+  const architecture = architectureOf(checkpoint);
+  const { layers = architecture.layers, firstTokenOnly } = shape;
+  if (!Number.isInteger(layers) || layers < 0 || layers > architecture.layers) {
+    throw usageError(`hf:${checkpoint.name} has no layer ${layers}. Choose one from 0 to ${architecture.layers}.`);
+  }
+  if (settings.device) await openEngine(settings);
+  const [weights, vocabulary, tokenizerSettings] = await Promise.all([
+    openWeights(checkpoint, architecture.prefix),
+    tokenizerDigests(checkpoint),
+    checkpoint.json<{ model_max_length?: number }>("tokenizer_config.json"),
+  ]);
+
+  let tokenizer: Promise<Tokenizer> | undefined;
+  let session: Promise<Session> | undefined;
+  function start(): Promise<Session> {
+    session ??= import("../graph.js").then(({ openGraph }) =>
+      openGraph(weights, settings, (graph) => writeNetwork(graph, weights, architecture, { layers, firstTokenOnly })),
+    );
+    return session;
+  }
+
+  return {
+    architecture,
+    weights,
+    digest: digestOf(weights.digest, checkpoint.config, vocabulary, tokenizerSettings, layers),
+    maxTokens: Math.min(architecture.maxTokens, tokenizerSettings?.model_max_length ?? Number.POSITIVE_INFINITY),
+    tokenizer() {
+      tokenizer ??= import("../tokenizer.js").then(({ loadTokenizer }) => loadTokenizer(checkpoint));
+      return tokenizer;
+    },
+    async start() {
+      await start();
+    },
+    async encode<Result>(
+      sequences: readonly Sequence[],
+      read: (vectors: Float32Array) => Result,
+      signal?: AbortSignal,
+    ) {
+      const results = new Array<Result>(sequences.length);
+      for (const indices of planBatches(sequences)) {
+        signal?.throwIfAborted();
+        const batch = indices.map((index) => itemAt(sequences, index));
+        const { vectors } = await (await start()).run(inputsOf(batch, architecture));
+        let offset = 0;
+        for (const [place, index] of indices.entries()) {
+          const end = offset + (firstTokenOnly ? 1 : itemAt(batch, place).ids.length) * architecture.width;
+          // Normalisation spreads an overflow over the whole row, so one number tells.
+          if (!vectors || !Number.isFinite(vectors.data[offset])) {
+            throw fault(`hf:${checkpoint.name} gave a vector that is not a number.`);
+          }
+          results[index] = read(vectors.data.subarray(offset, end));
+          offset = end;
+        }
+      }
+      return results;
+    },
+    async close() {
+      const started = await session?.catch(() => undefined);
+      session = undefined;
+      await started?.close();
+    },
+  };
+}

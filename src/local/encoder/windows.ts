@@ -1,0 +1,96 @@
+import { sentenceSpans } from "../../text/sentences.js";
+
+/** What an encoder reads at once, special tokens included. */
+export interface Sequence {
+  ids: readonly number[];
+  /** Which text of a pair each token belongs to. The default is the first. */
+  typeIds?: readonly number[];
+}
+
+export interface Window extends Sequence {
+  text: string;
+}
+
+interface Piece {
+  text: string;
+  tokens: number;
+}
+
+function bySentence(text: string): string[] {
+  const ends = sentenceSpans(text).map(({ end }) => end);
+  return ends.map((end, index) => text.slice(ends[index - 1] ?? 0, end));
+}
+
+const byClause = (text: string) => text.split(/(?<=[，、；：]|[,;:](?=\s))/);
+const byWord = (text: string) => text.split(/(?<=\S)(?=\s)/);
+
+function byHalf(text: string): string[] {
+  const characters = [...text];
+  const middle = Math.ceil(characters.length / 2);
+  return [characters.slice(0, middle).join(""), characters.slice(middle).join("")];
+}
+
+/** From the best place to cut to the worst. */
+const CUTS = [bySentence, byClause, byWord, byHalf];
+
+function piecesOf(text: string, room: number, count: (text: string) => number): Piece[] {
+  for (const cut of CUTS) {
+    const parts = cut(text).filter((part) => part !== "");
+    if (parts.length < 2) continue;
+    return parts.flatMap((part) => {
+      const tokens = count(part);
+      return tokens <= room ? [{ text: part, tokens }] : piecesOf(part, room, count);
+    });
+  }
+  return [{ text, tokens: room }];
+}
+
+function pack(pieces: readonly Piece[], room: number): Piece[][] {
+  const groups: Piece[][] = [];
+  let used = 0;
+  for (const piece of pieces) {
+    const last = groups.at(-1);
+    const fits = last !== undefined && used + piece.tokens <= room;
+    if (fits) last.push(piece);
+    else groups.push([piece]);
+    used = (fits ? used : 0) + piece.tokens;
+  }
+  return groups;
+}
+
+/** As few groups as fit, of about one size, so that the last is not a few words without their context. */
+function packEvenly(pieces: readonly Piece[], room: number): Piece[][] {
+  const fewest = pack(pieces, room).length;
+  let [tooSmall, enough] = [0, room];
+  while (enough - tooSmall > 1) {
+    const middle = (tooSmall + enough) >> 1;
+    if (pack(pieces, middle).length > fewest) tooSmall = middle;
+    else enough = middle;
+  }
+  return pack(pieces, enough);
+}
+
+/**
+ * Windows of at most `maxTokens` that cover a text, in order. Only the space between them is left out.
+ * `encode` gives all that the model reads for a window, with any prompt. A text that fits is one window.
+ */
+export function windowsOf(text: string, maxTokens: number, encode: (text: string) => Sequence): Window[] {
+  const windowOf = (part: string): Window => ({ text: part.trim(), ...encode(part.trim()) });
+  const whole = windowOf(text);
+  if (whole.ids.length <= maxTokens) return [whole];
+
+  const frameTokens = encode("").ids.length;
+  const room = maxTokens - frameTokens;
+  const pieces = piecesOf(whole.text, room, (part) => windowOf(part).ids.length - frameTokens);
+
+  // Pieces may be more tokens together than apart: some tokenizers count the space between them.
+  const fitted = (group: Piece[]): Window[] => {
+    const window = windowOf(group.map((piece) => piece.text).join(""));
+    if (window.ids.length <= maxTokens || group.length === 1) return [window];
+    const middle = group.length >> 1;
+    return [...fitted(group.slice(0, middle)), ...fitted(group.slice(middle))];
+  };
+  return packEvenly(pieces, room)
+    .flatMap(fitted)
+    .filter((window) => window.text !== "");
+}

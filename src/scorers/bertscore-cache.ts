@@ -1,0 +1,122 @@
+import { messageOf } from "../core/errors.js";
+import type { Observer } from "../core/progress.js";
+import { type Database, openDatabase } from "../files/database.js";
+
+export interface VectorCache {
+  get(key: string): Float32Array | undefined;
+  set(key: string, vectors: Float32Array): void;
+}
+
+/** Keeps the vectors that were used last. */
+export function memoryCache(maxBytes: number): VectorCache {
+  // A Map iterates in the order of insertion.
+  const entries = new Map<string, Float32Array>();
+  let bytes = 0;
+  const take = (key: string) => {
+    const vectors = entries.get(key);
+    entries.delete(key);
+    bytes -= vectors?.byteLength ?? 0;
+    return vectors;
+  };
+  const set = (key: string, vectors: Float32Array) => {
+    take(key);
+    entries.set(key, vectors);
+    bytes += vectors.byteLength;
+    for (const oldest of entries.keys()) {
+      if (bytes <= maxBytes) break;
+      take(oldest);
+    }
+  };
+  return {
+    set,
+    get(key) {
+      const vectors = entries.get(key);
+      if (vectors) set(key, vectors);
+      return vectors;
+    },
+  };
+}
+
+// The vectors have their own table, since SQLite writes a whole row again when one column changes.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, bytes INTEGER NOT NULL, used_ms INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE, data BLOB NOT NULL);
+  CREATE INDEX IF NOT EXISTS entries_by_use ON entries (used_ms, bytes);
+  PRAGMA foreign_keys = ON`;
+
+export interface DiskCache {
+  get(keys: readonly string[]): Map<string, Float32Array>;
+  set(entries: ReadonlyMap<string, Float32Array>): void;
+  close(): void;
+}
+
+/**
+ * Vectors kept for later runs. It makes room by dropping what earlier runs used longest ago, and never what this run
+ * used: a set larger than the cache would otherwise push out each entry just before the next run asks for it.
+ */
+export function diskCache(path: string, maxBytes: number, observer?: Observer): DiskCache {
+  const openedMs = Date.now();
+  let database: Database | undefined;
+  let usable = true;
+
+  // The cache only saves time, so a full disk or a damaged file must not cost a score.
+  function transact(work: (database: Database) => void): void {
+    if (!usable) return;
+    try {
+      if (!database) {
+        database = openDatabase(path);
+        database.exec(SCHEMA);
+      }
+      database.transaction(work).immediate(database);
+    } catch (error) {
+      usable = false;
+      observer?.notice?.(`BERTScore goes on without its cache, ${path}: ${messageOf(error)}.`);
+    }
+  }
+
+  return {
+    get(keys) {
+      const found = new Map<string, Float32Array>();
+      if (keys.length === 0) return found;
+      transact((database) => {
+        const read = database.prepare("SELECT data FROM vectors WHERE key = ?");
+        const touch = database.prepare("UPDATE entries SET used_ms = ? WHERE key = ?");
+        for (const key of keys) {
+          const row = read.get([key]) as { data: Uint8Array } | undefined;
+          if (!row) continue;
+          found.set(key, new Float32Array(new Uint8Array(row.data).buffer));
+          touch.run([openedMs, key]);
+        }
+      });
+      return found;
+    },
+
+    set(entries) {
+      if (entries.size === 0) return;
+      transact((database) => {
+        const evict = database.prepare(
+          "DELETE FROM entries WHERE key = (SELECT key FROM entries WHERE used_ms < ? ORDER BY used_ms LIMIT 1) RETURNING bytes",
+        );
+        const add = database.prepare("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)");
+        const fill = database.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?)");
+        let { bytes } = database.prepare("SELECT total(bytes) AS bytes FROM entries").get() as { bytes: number };
+        for (const [key, { buffer, byteOffset, byteLength }] of entries) {
+          while (bytes + byteLength > maxBytes) {
+            const [evicted] = evict.all([openedMs]) as { bytes: number }[];
+            if (!evicted) return;
+            bytes -= evicted.bytes;
+          }
+          add.run([key, byteLength, openedMs]);
+          fill.run([key, Buffer.from(buffer, byteOffset, byteLength)]);
+          bytes += byteLength;
+        }
+      });
+    },
+
+    close() {
+      usable = false;
+      database?.close();
+      database = undefined;
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { usageError } from "../core/errors.js";
+import { openCheckpoint } from "../local/checkpoint.js";
+import { openEncoder } from "../local/encoder/encoder.js";
+import { openMatcher } from "../local/encoder/matcher.js";
+import type { EngineSettings } from "../local/engine.js";
+import { languageOf } from "../text/language.js";
+import { bestOf, type Figures, idfWeighing, matchTexts, NO_MATCH, type Weighing } from "./bertscore-match.js";
+import { type Baseline, baselineOf, chooseModel, primaryLanguage } from "./bertscore-models.js";
+import { gatherPairs, type Pair } from "./bertscore-queue.js";
+import { openTokenVectors } from "./bertscore-vectors.js";
+
+export interface BertScoreOptions extends EngineSettings {
+  /** Those of the whole set. They decide the language and the idf weights. */
+  references: readonly string[];
+  /** `hf:OWNER/NAME` or `hf:./FOLDER`. The default is bert-score's for the language. */
+  model?: string;
+  layer?: number;
+  language?: string;
+  idf?: boolean;
+  rescale?: boolean;
+}
+
+export interface BertScoreResult extends Figures {
+  /** With `rescale`: 0 is the score of unrelated sentences, and 1 is still 1. */
+  rescaled?: Figures;
+}
+
+export interface BertScore {
+  /** With `hf:`. */
+  model: string;
+  layer: number;
+  language: string;
+  /** Calls that are in flight together are batched. */
+  score(candidate: string, references: readonly string[]): Promise<BertScoreResult>;
+  close(): Promise<void>;
+}
+
+function rescale({ precision, recall, f1 }: Figures, baseline: Baseline): Figures {
+  const stretch = (value: number, floor: number) => (value - floor) / (1 - floor);
+  return {
+    precision: stretch(precision, baseline[0]),
+    recall: stretch(recall, baseline[1]),
+    f1: stretch(f1, baseline[2]),
+  };
+}
+
+/** Loads the model, so that a bad name, layer or device shows before any answer is paid for. */
+export async function openBertScore(options: BertScoreOptions): Promise<BertScore> {
+  const language = primaryLanguage(options.language ?? languageOf(options.references));
+  const { name, layer } = chooseModel(language, options.model, options.layer);
+  const baseline = options.rescale ? baselineOf(name, layer, language) : undefined;
+  if (options.idf && new Set(options.references).size < 2) {
+    throw usageError("BERTScore's idf weights need at least two different references. Score without idf.");
+  }
+  const settings = { device: options.device, observer: options.observer };
+  const encoder = await openEncoder(await openCheckpoint(name, settings.observer), settings, { layers: layer });
+  const vectors = await openTokenVectors(encoder, settings);
+  await encoder.start();
+  const matcher = await openMatcher(encoder);
+
+  // Special tokens count for nothing, but a word may match them.
+  const evenly: Weighing = (id) => (vectors.frameIds.includes(id) ? 0 : 1);
+  // A text whose every token is in every reference has no idf weight at all, and is weighed evenly instead.
+  const weighings = options.idf ? [idfWeighing(options.references, vectors.idsOf), evenly] : [evenly];
+
+  async function scoreGroup(pairs: readonly Pair[]): Promise<BertScoreResult[]> {
+    const texts = await vectors.vectorsOf(
+      pairs.map(({ candidate }) => candidate),
+      pairs.flatMap(({ references }) => references),
+    );
+    const results: BertScoreResult[] = [];
+    for (const pair of pairs) {
+      const [candidate = [], ...references] = [pair.candidate, ...pair.references].map((text) => texts.get(text) ?? []);
+      const matches: Figures[] = [];
+      for (const reference of references) {
+        if (candidate.length === 0 || reference.length === 0) continue;
+        matches.push(await matchTexts(candidate, reference, matcher, weighings));
+      }
+      // Rescaling a blank answer's 0 would give about -5, and a few of those would swamp a mean.
+      if (matches.length === 0) results.push({ ...NO_MATCH, ...(baseline && { rescaled: { ...NO_MATCH } }) });
+      else results.push({ ...bestOf(matches), ...(baseline && { rescaled: rescale(bestOf(matches), baseline) }) });
+    }
+    return results;
+  }
+  const queue = gatherPairs(scoreGroup);
+
+  return {
+    model: `hf:${name}`,
+    layer,
+    language,
+    async score(candidate, references) {
+      if (references.length === 0) throw usageError("BERTScore needs a reference for each candidate.");
+      return queue.score({ candidate, references });
+    },
+    async close() {
+      await queue.close();
+      vectors.close();
+      await Promise.all([encoder.close(), matcher.close()]);
+    },
+  };
+}

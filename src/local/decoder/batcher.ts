@@ -1,0 +1,159 @@
+import { itemAt } from "../../core/collections.js";
+import { fault } from "../../core/errors.js";
+import type { Network } from "./network.js";
+import { PAGE_TOKENS, pagesFor, type Trail } from "./pages.js";
+import { commonLength, type Prompt, readPrompt } from "./prompts.js";
+import { createSampler, type Sampling } from "./sampling.js";
+
+/** No sample starts once this share of the cache is taken: the rest is for those under way to grow into. */
+const ADMITTED_SHARE = 0.6;
+/** Below this the logits could overflow, and the choice is as good as greedy. */
+const LEAST_TEMPERATURE = 1e-6;
+
+export interface Order extends Sampling {
+  /** With the longest reply, it must fit in the cache. */
+  prompt: number[];
+  /** Asked after each token. */
+  isFinished(reply: number[]): boolean;
+}
+
+interface Job {
+  order: Order;
+  isSettled: boolean;
+  resolve(result: { reply: number[]; latencyMs: number }): void;
+  reject(reason: unknown): void;
+}
+
+interface Sample {
+  job: Job;
+  prompt: Prompt;
+  trail: Trail;
+  reply: number[];
+  pick: ReturnType<typeof createSampler>;
+  beganMs: number;
+}
+
+/** Decodes the orders in flight together, at most `batchSize` at once, and starts a waiting one as each ends. */
+export function createBatcher(network: Network, batchSize: number) {
+  const { store } = network;
+  let waiting: Job[] = [];
+  let samples: Sample[] = [];
+  let prompts: Prompt[] = [];
+  let working: Promise<void> | undefined;
+  let closing: Promise<void> | undefined;
+
+  function advance({ job, reply, pick, beganMs }: Sample, probabilities: Float32Array): void {
+    try {
+      reply.push(pick(probabilities));
+      if (job.order.isFinished(reply)) job.resolve({ reply, latencyMs: performance.now() - beganMs });
+    } catch (error) {
+      job.reject(error);
+    }
+  }
+
+  /** Frees what nobody reads. The newest prompt is usually kept, for its samples that are still to come. */
+  function sweep(keepNewest: boolean): void {
+    waiting = waiting.filter((job) => !job.isSettled);
+    for (const { job, trail } of samples) if (job.isSettled) store.release(trail);
+    samples = samples.filter(({ job }) => !job.isSettled);
+    const needed = new Set(samples.map(({ prompt }) => prompt));
+    if (keepNewest && prompts.length > 0) needed.add(itemAt(prompts, prompts.length - 1));
+    for (const prompt of prompts) if (!needed.has(prompt)) store.release(prompt.trail);
+    prompts = prompts.filter((prompt) => needed.has(prompt));
+  }
+
+  /** Starts the job, unless the cache is too full. */
+  async function admit(job: Job): Promise<boolean> {
+    const beganMs = performance.now();
+    const { prompt: tokens } = job.order;
+    const temperature = job.order.temperature === 0 ? 1 : Math.max(job.order.temperature, LEAST_TEMPERATURE);
+    let prompt = prompts.find(
+      (known) =>
+        known.temperature === temperature &&
+        known.tokens.length === tokens.length &&
+        commonLength(known.tokens, tokens) === tokens.length,
+    );
+    // A sample that has just started has no page yet.
+    const needed = (prompt ? 0 : pagesFor(tokens.length)) + 1 + samples.filter(({ trail }) => !trail.tokens).length;
+    if (samples.length > 0 && store.free() - needed < store.capacity * (1 - ADMITTED_SHARE)) return false;
+    if (!prompt) {
+      if (store.free() < needed) sweep(false);
+      prompt = await readPrompt(network, { tokens, temperature }, prompts, () => !job.isSettled);
+      if (!prompt) return true;
+      prompts.push(prompt);
+    }
+    const trail: Trail = { pool: "reply", tokens: 0, pages: [] };
+    const sample = { job, prompt, trail, reply: [], pick: createSampler(job.order), beganMs };
+    waiting = waiting.filter((other) => other !== job);
+    samples.push(sample);
+    advance(sample, prompt.probabilities);
+    return true;
+  }
+
+  /** Where the cache cannot hold the next step, the newest samples start again later. Their seeds give the same tokens. */
+  function makeRoom(): void {
+    const isShort = () => store.free() < samples.filter(({ trail }) => trail.tokens % PAGE_TOKENS === 0).length;
+    if (isShort()) sweep(false);
+    while (isShort() && samples.length > 1) {
+      const { job, trail } = samples.pop() as Sample;
+      store.release(trail);
+      waiting.unshift(job);
+      sweep(false);
+    }
+  }
+
+  async function decode(): Promise<void> {
+    makeRoom();
+    const sequences = samples.map(({ prompt, trail, reply }) => ({
+      past: [prompt.trail, trail],
+      tokens: reply.slice(-1),
+      temperature: prompt.temperature,
+    }));
+    const probabilities = await network.step(sequences);
+    for (const [index, sample] of samples.entries()) advance(sample, itemAt(probabilities, index));
+  }
+
+  async function work(): Promise<void> {
+    for (sweep(true); waiting.length + samples.length > 0; sweep(true)) {
+      const next = samples.length < batchSize ? waiting[0] : undefined;
+      const started =
+        next &&
+        (await admit(next).catch((error) => {
+          next.reject(error);
+          return true;
+        }));
+      if (started) continue;
+      await decode().catch((error) => {
+        for (const { job } of samples) job.reject(error);
+      });
+    }
+    working = undefined;
+  }
+
+  return {
+    async generate(order: Order, signal?: AbortSignal) {
+      signal?.throwIfAborted();
+      if (closing) throw fault("The model is closed.");
+      return new Promise<Parameters<Job["resolve"]>[0]>((resolve, reject) => {
+        const onAbort = () => job.reject(signal?.reason);
+        const settling =
+          <Outcome>(settle: (outcome: Outcome) => void) =>
+          (outcome: Outcome) => {
+            job.isSettled = true;
+            signal?.removeEventListener("abort", onAbort);
+            settle(outcome);
+          };
+        const job: Job = { order, isSettled: false, resolve: settling(resolve), reject: settling(reject) };
+        signal?.addEventListener("abort", onAbort);
+        waiting.push(job);
+        working ??= work();
+      });
+    },
+
+    close(): Promise<void> {
+      for (const job of [...waiting, ...samples.map(({ job }) => job)]) job.reject(fault("The model is closed."));
+      closing ??= Promise.resolve(working).then(network.close);
+      return closing;
+    },
+  };
+}

@@ -9,6 +9,8 @@ const SAMPLE_TEXTS = 400;
 const SAMPLE_CHARACTERS = 40_000;
 /** The detector reads only the start of a longer text. */
 const PIECE = /.{1,300}/gu;
+/** Letters of no other language, but for the dotted e and o that Yoruba shares. */
+const VIETNAMESE_LETTER = /[ơư\u1ea0-\u1eb7\u1eba-\u1ecb\u1ece-\u1ef9]/giu;
 
 let detector: Detector | undefined;
 
@@ -19,13 +21,13 @@ function detect(piece: string): string {
   const scores = result.getScores();
   // Names and numbers look a little like every language in Latin letters. Another must clearly beat English.
   const clear = (scores.en ?? 0) < 0.85 * (scores[result.language] ?? 0);
-  const plainLetters = !/[^\P{L}a-z]/iu.test(piece);
-  const tooShort = plainLetters && (piece.match(/\b[a-z]{2,}/g)?.length ?? 0) < 3;
-  return result.language && !tooShort && (clear || !plainLetters) ? result.language : "en";
+  const commonWords = piece.match(/(?<!\S)\p{Ll}{2,}/gu)?.length ?? 0;
+  const otherScript = /^[^a-z]*$/i.test(piece);
+  return result.language && (otherScript || (clear && commonWords >= 3)) ? result.language : "en";
 }
 
 /** Texts from all over the set, and the start of each. */
-function sampleOf(texts: readonly string[]): string {
+export function evenSample(texts: readonly string[]): string {
   const stride = Math.ceil(texts.length / SAMPLE_TEXTS);
   const chosen = texts.filter((_, index) => index % stride === 0);
   return chosen
@@ -37,13 +39,14 @@ function sampleOf(texts: readonly string[]): string {
 
 /** The language of a set of texts as a whole, as an ISO 639-1 code. Where nothing tells, as with numbers, it is English. */
 export function languageOf(texts: readonly string[]): string {
-  const sample = sampleOf(texts);
+  const sample = evenSample(texts);
   const count = (pattern: RegExp) => sample.match(pattern)?.length ?? 0;
   // English terms are common in other scripts, and the reverse is rare, so the other script needs no majority.
   const latinWords = count(/\p{sc=Latin}+/gu);
   const ideographic = count(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu);
   const otherLetters = count(/[^\P{L}\p{sc=Latin}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu);
   if (ideographic > latinWords / 2 && ideographic > otherLetters) return isJapanese(sample) ? "ja" : "zh";
+  if (count(VIETNAMESE_LETTER) > latinWords / 10) return "vi";
   const telling = otherLetters > latinWords * 2 ? sample.replace(/\p{sc=Latin}+/gu, " ") : sample;
   const pieces =
     telling

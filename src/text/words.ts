@@ -5,7 +5,7 @@ const ASCII_WORD = /[a-z0-9]+/g;
 
 const IDEOGRAPHIC = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー`;
 const SOUTHEAST_ASIAN = String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
-const UNSPACED = new RegExp(`^[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]`, "u");
+const UNSPACED = new RegExp(`[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]`, "u");
 const SPACED_WORD = String.raw`[[\p{L}\p{N}]--[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]][[\p{L}\p{N}\p{M}]--[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]]*`;
 
 // The segmenter's time grows with the square of its input, so it gets a stretch of at most 400 characters at a time.
@@ -40,6 +40,9 @@ export function foldText(text: string): string {
     .replace(EARLY_TONE, withLateTone);
   return foldChinese(plain);
 }
+
+/** Whether any of it is in a script that puts no space between words. */
+export const hasUnspacedScript = (text: string): boolean => UNSPACED.test(text);
 
 let segmenter: Intl.Segmenter | undefined;
 

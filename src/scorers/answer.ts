@@ -1,0 +1,116 @@
+import { type Model, withoutThinking } from "../core/model.js";
+import type { Score, Scorer, TrialContext } from "../core/task.js";
+import { type ChineseScript, chineseScriptOf } from "../text/script.js";
+import type { BertScore } from "./bertscore.js";
+import { judgeAnswer } from "./judge.js";
+import { rouge } from "./rouge.js";
+import { squadScores } from "./squad.js";
+
+const WORD_METRICS = ["rouge-1", "rouge-2", "rouge-l", "rouge-lsum", "exact-match", "f1"] as const;
+type WordMetric = (typeof WORD_METRICS)[number];
+
+export const ANSWER_METRICS = [...WORD_METRICS, "bertscore", "judge"] as const;
+export type AnswerMetric = (typeof ANSWER_METRICS)[number];
+
+/** The name in `Score.values` of a metric's value for the mismatched pair. */
+export const floorName = (metric: string): string => `${metric}-floor`;
+
+/** What the answer scorers need of a trial. */
+export interface AnswerPair {
+  question?: string;
+  /** As it was given, with any `<think>` text. */
+  answer: string;
+  references: readonly string[];
+  /** Another case's references, from `mismatchesFor`. */
+  mismatch?: readonly string[];
+}
+
+export interface AnswerTools {
+  metrics: readonly AnswerMetric[];
+  stem?: boolean;
+  /** Whether exact match and F1 drop English articles. */
+  english?: boolean;
+  /** The references' script, where they are Chinese. */
+  script?: ChineseScript;
+  bertScore?: BertScore;
+  judge?: Model;
+}
+
+/** Enough for a floor that is steady in its second decimal. */
+const MOST_MISMATCHES = 1000;
+const FARTHEST_MISMATCH = 200;
+
+/**
+ * For each case, or evenly spread ones of a large set, the references of the next case that has another question and
+ * none of the same references. They are near so that BERTScore still has their vectors.
+ */
+export function mismatchesFor(
+  cases: readonly Pick<AnswerPair, "question" | "references">[],
+): (readonly string[] | undefined)[] {
+  const stride = Math.ceil(cases.length / MOST_MISMATCHES);
+  return cases.map(({ question, references }, index) => {
+    if (index % stride !== 0) return undefined;
+    for (let step = 1; step < Math.min(cases.length, FARTHEST_MISMATCH); step++) {
+      const other = cases[(index + step) % cases.length];
+      if (!other?.references.length || (question && question === other.question)) continue;
+      if (!other.references.some((reference) => references.includes(reference))) return other.references;
+    }
+    return undefined;
+  });
+}
+
+function scoreWords({ answer, references, mismatch }: AnswerPair, metrics: WordMetric[], tools: AnswerTools): Score {
+  const measure = (metric: WordMetric, against: readonly string[]) => {
+    if (metric === "exact-match") return squadScores(answer, against, tools.english).exactMatch;
+    if (metric === "f1") return squadScores(answer, against, tools.english).f1;
+    return rouge(answer, against, { variant: metric, stem: tools.stem }).f1;
+  };
+  const values: Score["values"] = {};
+  for (const metric of metrics) {
+    values[metric] = measure(metric, references);
+    if (mismatch) values[floorName(metric)] = measure(metric, mismatch);
+  }
+  const script = tools.script && chineseScriptOf(answer);
+  if (script) values["other-script"] = Number(script !== tools.script);
+  return answer === "" ? { values, label: "empty answer" } : { values };
+}
+
+async function scoreMeaning({ answer, references, mismatch }: AnswerPair, bertScore: BertScore): Promise<Score> {
+  const [own, other] = await Promise.all([
+    bertScore.score(answer, references.length > 0 ? references : [""]),
+    mismatch && bertScore.score(answer, mismatch),
+  ]);
+  const values: Score["values"] = {
+    bertscore: own.f1,
+    "bertscore-precision": own.precision,
+    "bertscore-recall": own.recall,
+  };
+  if (other) values[floorName("bertscore")] = other.f1;
+  if (own.rescaled) values["bertscore-rescaled"] = own.rescaled.f1;
+  if (other?.rescaled) values[floorName("bertscore-rescaled")] = other.rescaled.f1;
+  return { values };
+}
+
+/** One scorer for each tool, so that one's fault costs no other's score. `pairOf` gives nothing where none applies. */
+export function answerScorers<Input, Expected, Output>(
+  tools: AnswerTools,
+  pairOf: (trial: { input: Input; expected: Expected; output: Output }) => AnswerPair | undefined,
+): Scorer<Input, Expected, Output>[] {
+  const scorer = (
+    name: string,
+    score: (pair: AnswerPair, context: TrialContext) => Score | Promise<Score>,
+  ): Scorer<Input, Expected, Output> => ({
+    name,
+    async score(trial, context) {
+      const pair = pairOf(trial);
+      return pair ? score({ ...pair, answer: withoutThinking(pair.answer).trim() }, context) : { values: {} };
+    },
+  });
+  const { bertScore, judge } = tools;
+  const wordMetrics = WORD_METRICS.filter((metric) => tools.metrics.includes(metric));
+  return [
+    scorer("words", (pair) => scoreWords(pair, wordMetrics, tools)),
+    ...(bertScore ? [scorer("bertscore", (pair) => scoreMeaning(pair, bertScore))] : []),
+    ...(judge ? [scorer("judge", (pair, context) => judgeAnswer(judge, pair, context))] : []),
+  ];
+}

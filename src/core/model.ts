@@ -74,3 +74,9 @@ export function withoutThinking(reply: string): string {
   if (end) return reply.slice(end.index + end[0].length);
   return /^\s*<think(?:ing)?>/.test(reply) ? "" : reply;
 }
+
+/** Exact where the model's tokenizer is at hand. Otherwise a token for three bytes, which errs on the high side in most scripts. */
+export function promptTokens(model: Pick<Model, "countTokens">, prompt: ModelRequest["prompt"]): number {
+  const text = typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join("\n\n");
+  return model.countTokens?.(text) ?? Math.ceil(Buffer.byteLength(text) / 3);
+}

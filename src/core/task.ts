@@ -24,6 +24,8 @@ export interface TrialContext {
   /** From the run's seed, the case and the sample's number. */
   readonly seed: number;
   readonly signal: AbortSignal;
+  /** Work it into the seed of a request whose reply may be unusable, or a resumed run is handed the same reply again. */
+  readonly earlierFaults: number;
   /** Calls the model and stores the exchange. A resumed trial gets the stored reply to the same request for free. */
   ask(model: Model, request: ModelRequest): Promise<ModelReply>;
 }
@@ -55,5 +57,8 @@ export interface Trial<Output = unknown> {
   scores: Record<string, Score>;
   /** Every scorer has given its score. */
   scored: boolean;
+  /** Why the last attempt gave no score. */
   fault?: string;
+  /** How many attempts ended so. */
+  faults: number;
 }

@@ -1,0 +1,61 @@
+"""Holds a running sample to the limits that the kernel cannot hold it to."""
+
+import ctypes
+import os
+import struct
+import sys
+import time
+
+
+def measure_linux(pid):
+    """CPU seconds, whether it wants a CPU now, threads, resident bytes, bytes written."""
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        fields = file.read().rpartition(b")")[2].split()
+    try:
+        with open(f"/proc/{pid}/io", "rb") as file:
+            counters = dict(line.split() for line in file)
+        written_bytes = max(int(counters[b"wchar:"]), int(counters[b"write_bytes:"]))
+    except OSError:
+        written_bytes = 0
+    cpu_seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    resident_bytes = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+    return cpu_seconds, fields[0] in b"RD", int(fields[17]), resident_bytes, written_bytes
+
+
+def measure_macos(pid):
+    system = ctypes.CDLL(None)
+    proc_pidtaskinfo, layout = 4, struct.Struct("6Q12i")
+    task, timebase = ctypes.create_string_buffer(layout.size), (ctypes.c_uint32 * 2)()
+    system.proc_pidinfo(pid, proc_pidtaskinfo, ctypes.c_uint64(0), task, layout.size)
+    system.mach_timebase_info(timebase)
+    _, resident_bytes, user_ticks, system_ticks, *_, threads, running_threads, _ = layout.unpack(task.raw)
+    cpu_seconds = (user_ticks + system_ticks) * timebase[0] / timebase[1] / 1e9
+    return cpu_seconds, running_threads > 0, threads, resident_bytes, 0
+
+
+measure = measure_macos if sys.platform == "darwin" else measure_linux
+
+
+class Watcher:
+    def __init__(self, pid, timeout_seconds, limits):
+        self.pid, self.timeout_seconds, self.limits = pid, timeout_seconds, limits
+        self.looked_at = time.monotonic()
+        self.idle_seconds = 0
+
+    def exceeded(self):
+        cpu_seconds, runnable, threads, resident_bytes, written_bytes = measure(self.pid)
+        earlier, self.looked_at = self.looked_at, time.monotonic()
+        # Waiting for a CPU is not idling: a busy machine must not change a verdict.
+        if not runnable:
+            self.idle_seconds += self.looked_at - earlier
+        if cpu_seconds > self.timeout_seconds:
+            return "cpu"
+        if self.idle_seconds > self.timeout_seconds + self.limits["extraIdleSeconds"]:
+            return "idle"
+        if resident_bytes > self.limits["memoryBytes"]:
+            return "memory"
+        if threads > self.limits["threads"]:
+            return "threads"
+        if written_bytes > self.limits["diskBytes"]:
+            return "disk"
+        return None

@@ -1,0 +1,141 @@
+"""A warm interpreter that forks a jailed child for each sample. It never runs a sample itself.
+
+It speaks JSON lines with src/sandbox/worker.ts: the settings, then batches of jobs, each answered by its results.
+"""
+
+import _socket
+import gc
+import json
+import os
+import select
+import sys
+import types
+
+import folder
+import jail
+import sample
+import watch
+
+# Imported once here, and not once in each sample.
+PRELOADED = "typing math re collections itertools functools operator string heapq bisect copy random".split()
+TICK_MS = 20
+MAX_REPORT_BYTES = 65536
+SIGKILL = 9
+
+
+class Worker:
+    def __init__(self, settings, commands, replies):
+        self.limits = settings["limits"]
+        self.commands = commands
+        self.jail = jail.Jail(settings, os.getcwd())
+        self.private_fds = (commands.fileno(), replies.fileno(), os.dup(2))
+        self.events = select.poll()
+        # Asking for no event still reports a hang-up.
+        self.events.register(commands, 0)
+
+    def run(self, program, tests, timeout_seconds):
+        ours, theirs = _socket.socketpair()
+        pid = self.jail.fork()
+        if pid == 0:
+            try:
+                for fd in (ours.fileno(), *self.private_fds):
+                    os.close(fd)
+                sample.run(self.jail, timeout_seconds, program, tests, theirs.fileno())
+            finally:
+                os._exit(1)
+        theirs.close()
+        status, cpu_seconds, exceeded = self.wait(pid, ours, timeout_seconds)
+        try:
+            report = ours.recv(MAX_REPORT_BYTES, _socket.MSG_DONTWAIT)
+        except OSError:
+            report = b""
+        ours.close()
+        if os.listdir("."):
+            exceeded = exceeded or folder.exceeded(".", self.limits)
+            folder.empty(".")
+        if cpu_seconds > timeout_seconds:
+            exceeded = exceeded or "cpu"
+        if exceeded:
+            return {"exceeded": exceeded}
+        return sample.read_report(report, status)
+
+    def wait(self, pid, channel, timeout_seconds):
+        """Until the child ends, closes its channel or passes a limit. It is dead afterwards."""
+        watcher = exceeded = None
+        reaped = 0
+        self.events.register(channel, 0)
+        try:
+            while not reaped and not exceeded:
+                hung_up = self.events.poll(TICK_MS)
+                if any(fd == self.commands.fileno() for fd, _ in hung_up):
+                    sys.exit()
+                if hung_up:
+                    break
+                watcher = watcher or watch.Watcher(pid, timeout_seconds, self.limits)
+                exceeded = watcher.exceeded() or folder.exceeded(".", self.limits)
+                reaped, status, usage = os.wait4(pid, os.WNOHANG)
+        finally:
+            self.events.unregister(channel)
+            if not reaped:
+                os.kill(pid, SIGKILL)
+                _, status, usage = os.wait4(pid, 0)
+        return status, usage.ru_utime + usage.ru_stime, exceeded
+
+
+def prepare_interpreter(work_folder):
+    del sys.path[0]
+    for name in PRELOADED:
+        __import__(name)
+    # A sample that draws random numbers, or whose tests do, gets the same verdict in every run.
+    sys.modules["random"].seed(0)
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    for name in ("folder", "jail", "sample", "watch"):
+        del sys.modules[name]
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    os.environ.update(HOME=work_folder, TMPDIR=work_folder)
+    os.chdir(work_folder)
+
+
+def serve(settings, commands, replies):
+    def reply(message):
+        replies.write(json.dumps(message).encode() + b"\n")
+        replies.flush()
+
+    try:
+        worker = Worker(settings, commands, replies)
+    except OSError as error:
+        return reply({"unavailable": str(error)})
+    errors = sample.silence_streams(worker.private_fds[2])
+    reply({"isolation": worker.jail.description})
+    # The collector would touch, and so copy, every page in each child.
+    gc.collect()
+    gc.freeze()
+    try:
+        for line in commands:
+            batch = json.loads(line)
+            tests = [sample.compile_tests(source) for source in batch["tests"]]
+            reply([worker.run(job["program"], tests[job["tests"]], job["timeoutSeconds"]) for job in batch["jobs"]])
+    finally:
+        sys.stderr = errors
+
+
+def main():
+    # Ctrl-C is for the main process, whose end is then seen here as a hang-up.
+    os.setpgid(0, 0)
+    commands, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    settings = json.loads(commands.readline())
+    root = settings["folder"]
+    os.mkdir(root, 0o700)
+    try:
+        os.mkdir(os.path.join(root, "work"))
+        # The self-check tries to reach this file.
+        open(os.path.join(root, "outside"), "w").close()
+        prepare_interpreter(os.path.realpath(os.path.join(root, "work")))
+        serve(settings, commands, replies)
+    finally:
+        folder.empty(root)
+        os.rmdir(root)
+    os._exit(0)
+
+
+main()

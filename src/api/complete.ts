@@ -1,0 +1,64 @@
+import { kindOf, messageOf, usageError } from "../core/errors.js";
+import type { Summary } from "../core/summary.js";
+import { writeJsonLines } from "../files/write.js";
+import { summarize } from "../report/summary.js";
+import { type Control, fillRun, type TaskOf } from "../run/loop.js";
+import type { Run, RunShape } from "../store/run.js";
+import type { RunKind } from "./kind.js";
+
+type Reporting<Shape extends RunShape> = Pick<RunKind<Shape>, "describe" | "rows">;
+
+function recordHeadline<Shape extends RunShape>(run: Run<Shape>, kind: Reporting<Shape>): Summary {
+  const summary = summarize(run, kind.describe(run));
+  run.updateHeader({ headline: { title: summary.title, metrics: summary.metrics, counts: summary.counts } });
+  return summary;
+}
+
+/** Records how the loop ended, writes `--out` and gives the summary. */
+export async function concludeRun<Shape extends RunShape>(
+  run: Run<Shape>,
+  kind: Reporting<Shape>,
+  stoppedBy: unknown,
+): Promise<Summary> {
+  const interrupted = stoppedBy instanceof Error && stoppedBy.name === "AbortError";
+  const reason = interrupted ? "Interrupted." : messageOf(stoppedBy);
+  run.updateHeader({ stopped: stoppedBy === undefined ? undefined : reason });
+  const summary = recordHeadline(run, kind);
+  if (kindOf(stoppedBy) === "usage" && summary.counts.scored === 0) {
+    throw usageError(
+      `${reason}\nRun ${summary.run} is stored, and "fairmark resume ${summary.run}" takes it up.`,
+      stoppedBy,
+    );
+  }
+  if (run.header.out) await writeJsonLines(run.header.out, kind.rows(run));
+  return summary;
+}
+
+/** Takes a new or reopened run to its end. */
+export async function completeRun<Shape extends RunShape>(
+  run: Run<Shape>,
+  kind: Reporting<Shape>,
+  task: TaskOf<Shape>,
+  control: Control,
+): Promise<Summary> {
+  return concludeRun(run, kind, await fillRun(run, task, control));
+}
+
+interface Closable {
+  close?(): unknown;
+}
+
+/** Runs `work`, then closes whatever it passed through `own`, last first. */
+export async function withResources<Result>(
+  work: (own: <Resource extends Closable | undefined>(resource: Resource) => Resource) => Promise<Result>,
+): Promise<Result> {
+  const owned: (Closable | undefined)[] = [];
+  try {
+    return await work((resource) => {
+      owned.unshift(resource);
+      return resource;
+    });
+  } finally {
+    for (const resource of owned) await resource?.close?.();
+  }
+}

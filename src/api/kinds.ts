@@ -1,0 +1,17 @@
+import { usageError } from "../core/errors.js";
+import type { Run } from "../store/run.js";
+import type { RunKind } from "./kind.js";
+
+const KINDS: Record<string, () => Promise<RunKind>> = {
+  code: async () => (await import("./code.js")).codeKind,
+  score: async () => (await import("./score.js")).scoreKind,
+};
+
+export function kindOfRun({ header }: Run): Promise<RunKind> {
+  const load = KINDS[header.kind];
+  if (!load)
+    throw usageError(
+      `Run ${header.id} is of a kind that this fairmark does not know ("${header.kind}"). Upgrade fairmark.`,
+    );
+  return load();
+}

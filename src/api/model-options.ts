@@ -1,0 +1,82 @@
+import { usageError } from "../core/errors.js";
+import type { Model, ModelSource } from "../core/model.js";
+import type { Observer } from "../core/progress.js";
+import { loadDotEnv } from "../files/dot-env.js";
+import { storableName } from "../models/names.js";
+import { openModel } from "../models/open.js";
+import { COUNT, checkNumber } from "./options.js";
+
+/** For any call that uses a model, be it a judge or an embedder. */
+export interface CallOptions {
+  concurrency?: number;
+  /** `false` asks the model even where a reply is cached. */
+  cache?: boolean;
+  /** Where local models run: `cpu` (the default), `webgpu` or `cuda`. */
+  device?: string;
+}
+
+/** For the model under test. A judge takes none but the `CallOptions`. */
+export interface ModelOptions extends CallOptions {
+  model?: ModelSource;
+  temperature?: number;
+  topP?: number;
+  maxInputTokens?: number;
+  maxOutputTokens?: number;
+  systemPrompt?: string;
+  /** A provider's own settings. */
+  modelOptions?: Record<string, unknown>;
+}
+
+/** `ModelOptions` as a run keeps them. */
+export interface StoredModel extends Omit<ModelOptions, "model"> {
+  name: string;
+  /** The name is enough to open it again. An object or a function has to be given again. */
+  byName: boolean;
+}
+
+export function checkModelOptions(options: ModelOptions): void {
+  checkNumber("--temperature", options.temperature, { min: 0 });
+  checkNumber("--top-p", options.topP, { above: 0, max: 1 });
+  checkNumber("--max-input-tokens", options.maxInputTokens, COUNT);
+  checkNumber("--max-output-tokens", options.maxOutputTokens, COUNT);
+  checkNumber("--concurrency", options.concurrency, COUNT);
+}
+
+export async function openRunModel(source: ModelSource, options: ModelOptions, observer?: Observer): Promise<Model> {
+  await loadDotEnv();
+  const { concurrency, cache, device, maxInputTokens, modelOptions } = options;
+  return openModel(source, { concurrency, cache, device, maxInputTokens, options: modelOptions, observer });
+}
+
+const SECRET_NAME = /api.?key|secret|password|authorization|(?:access|auth|bearer).?token$/i;
+
+export function storedModel(source: ModelSource, model: Model, options: ModelOptions): StoredModel {
+  const { temperature, topP, maxInputTokens, maxOutputTokens, systemPrompt, concurrency, cache, device } = options;
+  const modelOptions =
+    options.modelOptions &&
+    JSON.parse(JSON.stringify(options.modelOptions, (name, value) => (SECRET_NAME.test(name) ? undefined : value)));
+  const name = storableName(source);
+  return {
+    name: name ?? model.name,
+    byName: name !== undefined,
+    ...{ temperature, topP, maxInputTokens, maxOutputTokens, systemPrompt, modelOptions, concurrency, cache, device },
+  };
+}
+
+/** The model of a run that is being resumed. `option` names the one by which the caller can give it again. */
+export function reopenModel(
+  stored: StoredModel,
+  given: { source?: ModelSource; concurrency?: number; observer?: Observer },
+  option = "model",
+): Promise<Model> {
+  const source = given.source ?? (stored.byName ? stored.name : undefined);
+  if (source === undefined) {
+    throw usageError(
+      `This run's ${option} (${stored.name}) was an object or a function. Give it again: resumeRun(id, { ${option} }).`,
+    );
+  }
+  if (typeof source === "string" && storableName(source) !== stored.name) {
+    throw usageError(`This run's ${option} is ${stored.name}, and one run cannot mix two.`);
+  }
+  return openRunModel(source, { ...stored, concurrency: given.concurrency ?? stored.concurrency }, given.observer);
+}

@@ -1,0 +1,78 @@
+import { messageOf, usageError } from "../core/errors.js";
+import type { Observer } from "../core/progress.js";
+import type { Summary } from "../core/summary.js";
+import type { Case, Trial } from "../core/task.js";
+import { writeJsonLines } from "../files/write.js";
+import { summarize } from "../report/summary.js";
+import { listHeaders, openRun } from "../store/catalog.js";
+import type { Call, Run, RunHeader } from "../store/run.js";
+import { withResources } from "./complete.js";
+import type { ResumeOptions } from "./kind.js";
+import { kindOfRun } from "./kinds.js";
+import { COUNT, checkNumber, checkRunOptions } from "./options.js";
+
+export interface RunListing extends Pick<Summary, "run" | "kind" | "title" | "metrics" | "counts"> {
+  createdAt: string;
+}
+
+export interface StoredRun extends Summary, Pick<RunHeader, "createdAt" | "seed" | "settings" | "versions"> {}
+
+export interface CaseRecord extends Case {
+  trials: (Trial & { calls: Call[] })[];
+}
+
+const reading = <Result>(name: string, read: (run: Run) => Promise<Result>) =>
+  withResources((own) => read(own(openRun(name))));
+
+/** The stored runs, newest first. */
+export async function listRuns({ observer }: { observer?: Observer } = {}): Promise<RunListing[]> {
+  const unreadable: unknown[] = [];
+  const headers = listHeaders((error) => unreadable.push(error));
+  if (headers.length === 0 && unreadable.length > 0) throw unreadable[0];
+  for (const error of unreadable) observer?.notice?.(messageOf(error));
+  const listings: RunListing[] = [];
+  for (const { id, kind, createdAt, headline } of headers) {
+    // The copy is missing or behind where the process was killed or is still at work.
+    const current = headline && headline.counts.scored === headline.counts.planned;
+    const { title, metrics, counts } = current ? headline : await showRun(id);
+    listings.push({ run: id, kind, createdAt, title, metrics, counts });
+  }
+  return listings;
+}
+
+/** A stored run's summary, computed from its trials, with its settings. `out` writes its rows again. */
+export function showRun(name: string, options: { out?: string } = {}): Promise<StoredRun> {
+  return reading(name, async (run) => {
+    const kind = await kindOfRun(run);
+    const { out } = await checkRunOptions(options);
+    if (out) await writeJsonLines(out, kind.rows(run));
+    const { createdAt, seed, settings, versions } = run.header;
+    return { ...summarize(run, kind.describe(run)), createdAt, seed, settings, versions };
+  });
+}
+
+/** All that a run holds on one case: every prompt, reply and verdict. */
+export function showCase(name: string, caseId: string): Promise<CaseRecord> {
+  return reading(name, async (run) => {
+    const found = run.cases.get(caseId);
+    if (!found)
+      throw usageError(`Run ${run.header.id} has no case "${caseId}". Its first is "${run.trials[0]?.caseId}".`);
+    const trials = run.trials
+      .filter((trial) => trial.caseId === caseId)
+      .map((trial) => ({ ...trial, calls: [] as Call[] }));
+    for (const call of run.calls()) trials.find(({ position }) => position === call.trial)?.calls.push(call);
+    return { ...found, trials };
+  });
+}
+
+/** Goes on with a run that was stopped or had faults. No finished model call is made again. */
+export function resumeRun(name: string, options: ResumeOptions = {}): Promise<Summary> {
+  return withResources(async (own) => {
+    checkNumber("--concurrency", options.concurrency, COUNT);
+    checkNumber("--workers", options.workers, COUNT);
+    const run = own(openRun(name, "write"));
+    const { out } = await checkRunOptions({ out: options.out ?? run.header.out });
+    run.updateHeader({ out });
+    return (await kindOfRun(run)).resume(run, options);
+  });
+}

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import type { CodeOptions } from "../api/code.js";
+import {
+  type ModelFlags,
+  modelOptionsOf,
+  parseList,
+  parseNumber,
+  withModelOptions,
+  withRunOptions,
+} from "./options.js";
+import type { OutputFlags } from "./output.js";
+
+type CodeFlags = Omit<CodeOptions, "benchmark"> & ModelFlags & OutputFlags & { timeout?: number };
+
+const EXAMPLES = `
+Examples:
+  fairmark code starter --model hf:HuggingFaceTB/SmolLM2-360M-Instruct
+  fairmark code humaneval --model openai:gpt-4o -n 5 -k 1,5 --temperature 0.7
+  fairmark code humaneval --samples samples.jsonl --out results.jsonl`;
+
+export function addCode(program: Command): void {
+  const command = program
+    .command("code")
+    .description("have a model write programs, test them in a sandbox, and give pass@k")
+    .argument("<benchmark>", "starter, humaneval, or a file of problems in HumanEval's layout")
+    .option("-n <count>", "samples for each task (default: 1, at temperature 0; more are drawn at 0.8)", parseNumber)
+    .option("-k <list>", "the k of each pass@k, such as 1,5 (default: 1)", (text) => parseList(text).map(parseNumber))
+    .option("--samples <file>", "score outputs that exist, in place of --model")
+    .option("--problems <file>", "another version of the benchmark's file")
+    .option("--prompt-style <style>", "completion or chat (default: what suits the model)")
+    .optionsGroup("Testing:")
+    .option("--timeout <seconds>", "CPU time for each sample (default: 3 on HumanEval)", parseNumber)
+    .option("--workers <count>", "samples tested at once (default: one for each core)", parseNumber)
+    .option("--python <path>", "the interpreter, or a virtual environment (default: python3)")
+    .option("--no-sandbox", "run the model's code with all your rights")
+    .addHelpText("after", EXAMPLES);
+  withRunOptions(withModelOptions(command)).action(async (benchmark: string, flags: CodeFlags) => {
+    const [{ evaluateCode }, { printRun }] = await Promise.all([import("../api/code.js"), import("./output.js")]);
+    await printRun(flags, (control) =>
+      evaluateCode({ ...flags, ...modelOptionsOf(flags), benchmark, timeoutSeconds: flags.timeout, ...control }),
+    );
+  });
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { addCode } from "./code.js";
+import { addDemo } from "./demo.js";
+import { addDoctor } from "./doctor.js";
+import { EXIT } from "./exit.js";
+import { addResume } from "./resume.js";
+import { addRuns } from "./runs.js";
+import { addScore } from "./score.js";
+import { addShow } from "./show.js";
+
+// Each file here only declares its command. What it needs to run is imported when it runs, to keep the start quick.
+const COMMANDS = [addCode, addScore, addRuns, addShow, addResume, addDoctor, addDemo];
+
+const program = new Command("fairmark")
+  .description("Evaluates language models, and gives a number that can be trusted.")
+  .version(createRequire(import.meta.url)("../../package.json").version)
+  .showHelpAfterError("(--help lists the options)")
+  .exitOverride()
+  .hook("preAction", async () => (await import("../files/dot-env.js")).loadDotEnv());
+for (const add of COMMANDS) add(program);
+
+// A reader that has seen enough, such as `head`, is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  else (await import("./output.js")).printFailure(error);
+}

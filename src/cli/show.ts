@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { withJsonOption } from "./options.js";
+import type { OutputFlags } from "./output.js";
+
+export function addShow(program: Command): void {
+  const command = program
+    .command("show")
+    .description("print a stored run's summary, or all that it holds on one case")
+    .argument("<run>", 'an id, a unique prefix of one, or "latest"')
+    .argument("[case]", "a case's id, such as HumanEval/0")
+    .option("--out <file>", "write one JSON line for each row");
+  withJsonOption(command).action(
+    async (run: string, caseId: string | undefined, flags: OutputFlags & { out?: string }) => {
+      const [{ showCase, showRun }, { printResult }, { formatCase, formatStoredRun }] = await Promise.all([
+        import("../api/runs.js"),
+        import("./output.js"),
+        import("./stored-text.js"),
+      ]);
+      if (caseId === undefined) printResult(flags, await showRun(run, flags), formatStoredRun);
+      else printResult(flags, await showCase(run, caseId), formatCase);
+    },
+  );
+}

@@ -1,0 +1,45 @@
+import type { CaseRecord, RunListing, StoredRun } from "../api/runs.js";
+import { formatSummary, formatTable } from "../report/terminal.js";
+
+export function formatRuns(runs: readonly RunListing[]): string {
+  if (runs.length === 0) return "No runs yet.";
+  const rows = runs.map(({ run, createdAt, title, metrics, counts }) => [
+    run,
+    // Sweden's format is ISO 8601 in local time.
+    new Date(createdAt).toLocaleString("sv").slice(0, 16),
+    title,
+    `${counts.scored}/${counts.planned}`,
+    Object.entries(metrics)
+      .slice(0, 2)
+      .map(([name, { value }]) => `${name} ${value.toFixed(4)}`)
+      .join(", "),
+  ]);
+  return formatTable(["Run", "Started", "What", "Scored", "Result"], rows);
+}
+
+/** Nested data as an indented list, with text as it reads and not as JSON writes it. */
+function outline(data: object, indent = ""): string[] {
+  return Object.entries(data).flatMap(([name, value]): string[] => {
+    if (value === undefined || value === null) return [];
+    const isNested =
+      typeof value === "object" && !(Array.isArray(value) && value.every((item) => typeof item === "number"));
+    const lines = isNested ? outline(value, `${indent}  `) : String(value).trimEnd().split("\n");
+    if (isNested) return lines.length > 0 ? [`${indent}${name}:`, ...lines] : [];
+    return lines.length === 1
+      ? [`${indent}${name}: ${lines[0]}`]
+      : [`${indent}${name}:`, ...lines.map((line) => `${indent}  | ${line}`)];
+  });
+}
+
+export function formatStoredRun(run: StoredRun): string {
+  const { createdAt, seed, settings, versions } = run;
+  return [formatSummary(run), "", ...outline({ started: createdAt, seed, settings, versions })].join("\n");
+}
+
+export function formatCase({ trials, ...stored }: CaseRecord): string {
+  const samples = trials.map(({ sample, calls, output, scores, fault }) => [
+    `sample ${sample}`,
+    { calls, output, scores, fault },
+  ]);
+  return outline({ ...stored, ...Object.fromEntries(samples) }).join("\n");
+}

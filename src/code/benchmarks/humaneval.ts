@@ -1,0 +1,48 @@
+// Chen et al. 2021, "Evaluating Large Language Models Trained on Code" (arXiv:2107.03374).
+import { optionalText, requiredText } from "../../files/records.js";
+import type { Benchmark } from "../benchmark.js";
+import { extractCompletion, stubCompletion } from "../extract/python.js";
+
+const FUTURE_IMPORT = /^from __future__ import .*\n/gm;
+
+export const humanEval: Benchmark = {
+  title: "HumanEval",
+  file: {
+    name: "HumanEval.jsonl.gz",
+    url: "https://raw.githubusercontent.com/openai/human-eval/6d43fb980f9fee3c892a914eda09951f772ad10d/data/HumanEval.jsonl.gz",
+    sha256: "b796127e635a67f93fb35c04f4cb03cf06f38c8072ee7cee8833d7bee06979ef",
+  },
+  timeoutSeconds: 3,
+  stop: ["\ndef", "\nclass", "\nif", "\nprint", "\n#", "\n@", "\n```", "<file_sep>"],
+
+  problemOf(record) {
+    const entryPoint = requiredText(record, "entry_point").trim();
+    const test = requiredText(record, "test");
+    return {
+      taskId: requiredText(record, "task_id").trim(),
+      prompt: requiredText(record, "prompt"),
+      entryPoint,
+      // The layout's tests only define `check`. Without this call they never run, and any program passes.
+      reference: /^def check\s*\(/m.test(test) ? `${test}\ncheck(${entryPoint})` : test,
+      canonicalSolution: optionalText(record, "canonical_solution") || undefined,
+    };
+  },
+
+  instruction: ({ prompt }) =>
+    `Complete this Python function. Reply with the whole function in one Python code block.\n\n\`\`\`python\n${prompt.trim()}\n\`\`\``,
+
+  fromCompletion: (completion, { prompt }) => ({ solution: prompt + completion, completion }),
+
+  fromReply(reply, opening) {
+    const extracted = extractCompletion(reply, opening);
+    if (extracted === undefined) return undefined;
+    // These are legal only at the top of a program.
+    const futureImports = extracted.match(FUTURE_IMPORT)?.join("") ?? "";
+    const completion = extracted.replace(FUTURE_IMPORT, "");
+    return { solution: futureImports + opening.prompt + completion, completion };
+  },
+
+  stub: (opening) => opening.prompt + stubCompletion(opening),
+
+  job: (program, { reference }, timeoutSeconds) => ({ program, tests: reference, timeoutSeconds }),
+};

@@ -1,0 +1,45 @@
+import { usageError } from "../core/errors.js";
+import { type FileRecord, optionalText, readRecords, requiredText } from "../files/records.js";
+import type { PlannedTrial } from "../store/run.js";
+import type { Problem } from "./benchmark.js";
+import type { CodeOutput } from "./task.js";
+
+const TEXT_FIELDS = ["solution", "completion", "reply"] as const;
+
+export const readSamples = (path: string): Promise<FileRecord[]> => readRecords(path, ["task_id", ...TEXT_FIELDS]);
+
+/** Which of a row's fields holds its code. A table has an empty cell where a JSON row would have no field. */
+export function sampleText(record: FileRecord): { form: (typeof TEXT_FIELDS)[number]; text: string } {
+  let empty: (typeof TEXT_FIELDS)[number] | undefined;
+  for (const form of TEXT_FIELDS) {
+    const text = optionalText(record, form);
+    if (text) return { form, text };
+    if (text === "") empty = form;
+  }
+  if (empty) return { form: empty, text: "" };
+  throw usageError(
+    `${record.where}: there is no "solution", "completion" or "reply". The row has: ${Object.keys(record.fields).join(", ")}.`,
+  );
+}
+
+/** One trial for each row, in the file's order. */
+export function importSamples(
+  records: readonly FileRecord[],
+  problems: readonly Problem[],
+  title: string,
+): PlannedTrial<CodeOutput>[] {
+  const counts = new Map(problems.map(({ taskId }) => [taskId, 0]));
+  return records.map((record) => {
+    const caseId = requiredText(record, "task_id").trim();
+    const sample = counts.get(caseId);
+    if (sample === undefined) {
+      throw usageError(
+        `${record.where}: ${title} has no task "${caseId}". Its ids look like "${problems[0]?.taskId}".`,
+      );
+    }
+    counts.set(caseId, sample + 1);
+    // Read now only to fail before anything has run.
+    sampleText(record);
+    return { caseId, sample, output: { row: record.fields } };
+  });
+}

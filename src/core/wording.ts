@@ -1,0 +1,8 @@
+/** The first few of `names`, and how many more there are. */
+export function someOf(names: readonly string[], shown = 10): string {
+  const more = names.length - shown;
+  return names.slice(0, shown).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${count} ${count === 1 ? noun : plural}`;

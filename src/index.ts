@@ -1,0 +1,19 @@
+export { type CodeOptions, evaluateCode, loadBenchmark } from "./api/code.js";
+export { type CandidateResult, type CodeEvalOptions, type CodeEvalResult, codeEval } from "./api/code-eval.js";
+export { type Checkup, doctor } from "./api/doctor.js";
+export type { ResumeOptions } from "./api/kind.js";
+export {
+  type CaseRecord,
+  listRuns,
+  type RunListing,
+  resumeRun,
+  type StoredRun,
+  showCase,
+  showRun,
+} from "./api/runs.js";
+export type { Problem } from "./code/benchmark.js";
+export { type ErrorKind, FairmarkError } from "./core/errors.js";
+export type { Embedder, Message, Model, ModelReply, ModelRequest, ModelSource } from "./core/model.js";
+export type { Observer } from "./core/progress.js";
+export type { Estimate, Metric, Summary, Usage } from "./core/summary.js";
+export { passAtK } from "./stats/pass-at-k.js";

@@ -1,0 +1,58 @@
+import { groupBy, mean } from "../core/collections.js";
+import type { Estimate } from "../core/summary.js";
+import type { Trial } from "../core/task.js";
+import { estimateMean } from "../stats/interval.js";
+import type { Run } from "../store/run.js";
+
+/** A metric is data: which of the scorers' values it reads, and how a case's samples become one number. */
+export interface MetricDefinition {
+  /** The name in `Score.values`. The default is the metric's own name. */
+  value?: string;
+  /** The default is the mean. A case for which it gives nothing is left out. */
+  reduce?(values: readonly number[], caseId: string): number | undefined;
+}
+
+export type MetricDefinitions = Record<string, MetricDefinition>;
+
+export function trialValue(trial: Trial, name: string): number | undefined {
+  for (const scorer in trial.scores) {
+    const value = trial.scores[scorer]?.values[name];
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+/** The metric's value for each case that has one. */
+export function caseValues(
+  trials: readonly Trial[],
+  name: string,
+  { value = name, reduce = mean }: MetricDefinition = {},
+): Map<string, number> {
+  const byCase = new Map<string, number>();
+  const valued = trials.filter((trial) => trialValue(trial, value) !== undefined);
+  for (const [caseId, samples] of groupBy(valued, (trial) => trial.caseId)) {
+    const reduced = reduce(
+      samples.map((trial) => trialValue(trial, value) as number),
+      caseId,
+    );
+    if (reduced !== undefined) byCase.set(caseId, reduced);
+  }
+  return byCase;
+}
+
+/** Samples are reduced within a case, then cases are averaged. A metric that no case has is left out. */
+export function estimateMetrics(
+  run: Run,
+  definitions: MetricDefinitions,
+  trials: readonly Trial[] = run.trials,
+): Record<string, Estimate> {
+  const estimates: Record<string, Estimate> = {};
+  for (const [name, definition] of Object.entries(definitions)) {
+    const observations = Array.from(caseValues(trials, name, definition), ([caseId, value]) => ({
+      value,
+      cluster: run.caseOf({ caseId }).cluster,
+    }));
+    if (observations.length > 0) estimates[name] = estimateMean(observations);
+  }
+  return estimates;
+}

@@ -1,0 +1,76 @@
+import { itemAt } from "../core/collections.js";
+import { fault } from "../core/errors.js";
+import { executionOf, type WorkerResult } from "./results.js";
+import type { Execution, Job, Sandbox } from "./sandbox.js";
+import type { Worker } from "./worker.js";
+
+const LARGEST_BATCH = 32;
+/** A batch is a small share of what waits, so that slow jobs at the end of a run do not fall to one worker. */
+const BATCHES_PER_WORKER = 8;
+
+/** How many jobs to keep waiting for each worker, for batches of full size. */
+export const JOBS_PER_WORKER = 2 * LARGEST_BATCH * BATCHES_PER_WORKER;
+
+interface Waiting {
+  job: Job;
+  resolve(result: WorkerResult): void;
+  reject(error: unknown): void;
+  /** Its worker died once already. */
+  retried?: boolean;
+}
+
+/** Spreads jobs over up to `size` workers, which are started as they are needed. */
+export class Pool implements Sandbox {
+  readonly #waiting: Waiting[] = [];
+  readonly #workers = new Set<Worker>();
+  readonly #idle: Worker[] = [];
+  #closed = false;
+
+  constructor(
+    private readonly size: number,
+    private readonly startWorker: () => Worker,
+  ) {}
+
+  async run(job: Job): Promise<Execution> {
+    const result = await new Promise<WorkerResult>((resolve, reject) => {
+      this.#waiting.push({ job, resolve, reject });
+      this.#dispatch();
+    });
+    return executionOf(result, job);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#dispatch();
+    await Promise.all([...this.#workers].map((worker) => worker.stop()));
+  }
+
+  #dispatch(): void {
+    if (this.#closed) for (const { reject } of this.#waiting.splice(0)) reject(fault("The sandbox was closed."));
+    while (this.#waiting.length > 0 && (this.#idle.length > 0 || this.#workers.size < this.size)) {
+      const worker = this.#idle.pop() ?? this.startWorker();
+      this.#workers.add(worker);
+      const share = Math.ceil(this.#waiting.length / (this.size * BATCHES_PER_WORKER));
+      void this.#runBatch(
+        worker,
+        this.#waiting.splice(0, this.#waiting[0]?.retried ? 1 : Math.min(share, LARGEST_BATCH)),
+      );
+    }
+  }
+
+  async #runBatch(worker: Worker, batch: Waiting[]): Promise<void> {
+    try {
+      const results = await worker.run(batch.map(({ job }) => job));
+      this.#idle.push(worker);
+      for (const [index, { resolve }] of batch.entries()) resolve(itemAt(results, index));
+    } catch (error) {
+      await worker.stop();
+      this.#workers.delete(worker);
+      for (const waiting of batch) {
+        if (waiting.retried) waiting.reject(error);
+        else this.#waiting.unshift({ ...waiting, retried: true });
+      }
+    }
+    this.#dispatch();
+  }
+}

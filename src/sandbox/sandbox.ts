@@ -1,0 +1,42 @@
+/** A Python program, and the tests that run after it with the same global names. */
+export interface Job {
+  program: string;
+  tests: string;
+  /** Of CPU time. */
+  timeoutSeconds: number;
+}
+
+export type Outcome =
+  "passed" | "wrong answer" | "exception" | "syntax error" | "timeout" | "memory" | "resource limit";
+
+export interface Execution {
+  outcome: Outcome;
+  /** The exception's class. */
+  error?: string;
+  message?: string;
+  /** The line of the tests that was running. */
+  failedTest?: string;
+  missingModule?: string;
+}
+
+export interface Sandbox {
+  /** Rejects only where the harness failed. Whatever the program does is an `Execution`. */
+  run(job: Job): Promise<Execution>;
+  /** Ends what is running, and leaves no process or folder. */
+  close(): Promise<void>;
+}
+
+const MEGABYTE = 2 ** 20;
+
+/** For each sample. */
+export const LIMITS = {
+  memoryBytes: 2048 * MEGABYTE,
+  diskBytes: 128 * MEGABYTE,
+  files: 10_000,
+  openFiles: 256,
+  threads: 128,
+  /** A sample may sleep for this much longer than its CPU limit. */
+  extraIdleSeconds: 5,
+};
+
+export const inMegabytes = (bytes: number): string => `${bytes / MEGABYTE} MB`;

@@ -1,0 +1,119 @@
+import { usageError } from "../core/errors.js";
+import { HARMLESS_SYSCALLS, SYSCALLS, type SyscallNumbers } from "./syscalls.js";
+
+/** One instruction of classic BPF. Jumps count the instructions to skip. */
+type Instruction = readonly [operation: number, ifTrue: number, ifFalse: number, operand: number];
+type Rule = readonly [call: SyscallNumbers, body: readonly Instruction[]];
+
+const load = (offset: number): Instruction => [0x20, 0, 0, offset];
+const mask = (bits: number): Instruction => [0x54, 0, 0, bits];
+const ifEqual = (value: number, ifTrue: number, ifFalse: number): Instruction => [0x15, ifTrue, ifFalse, value];
+const ifAtLeast = (value: number, ifTrue: number, ifFalse: number): Instruction => [0x35, ifTrue, ifFalse, value];
+const answer = (action: number): Instruction => [0x06, 0, 0, action];
+
+const LOAD_CALL = load(0);
+const LOAD_ARCHITECTURE = load(4);
+const ALLOW = answer(0x7fff0000);
+const DENY = answer(0x00050001); // EPERM
+const UNKNOWN = answer(0x00050026); // ENOSYS
+const KILL = answer(0x80000000);
+
+const ARCHITECTURES: Record<string, { audit: number; column: 0 | 1 }> = {
+  x64: { audit: 0xc000003e, column: 0 },
+  arm64: { audit: 0xc00000b7, column: 1 },
+};
+
+/** The C library falls back from calls of this number and up, such as clone3, only when the kernel does not know them. */
+const FIRST_RECENT_CALL = 424;
+/** Stands for the sample's process id, which the child writes in. */
+const OWN_PID = 0x7ead_beef;
+
+const CLONE_THREAD = 0x10000;
+const [O_ACCMODE, O_TRUNC] = [0o3, 0o1000];
+const [SOCK_TYPE_MASK, SOCK_STREAM] = [0xf, 1];
+const HARMLESS_IOCTLS = {
+  TCGETS: 0x5401,
+  TIOCGWINSZ: 0x5413,
+  FIONREAD: 0x541b,
+  FIONBIO: 0x5421,
+  FIONCLEX: 0x5450,
+  FIOCLEX: 0x5451,
+};
+// Not F_SETOWN or F_SETLEASE, by which a file sends signals to other processes.
+const HARMLESS_FCNTLS = {
+  DUPFD: 0,
+  GETFD: 1,
+  SETFD: 2,
+  GETFL: 3,
+  SETFL: 4,
+  GETLK: 5,
+  SETLK: 6,
+  SETLKW: 7,
+  DUPFD_CLOEXEC: 1030,
+};
+
+/** Answers `matched` if the argument's low 32 bits, under `bits`, are one of `values`. */
+function ifArgument(index: number, values: readonly number[], matched: Instruction, bits = 0xffffffff): Instruction[] {
+  const tests = values.map((value, position) => ifEqual(value, values.length - position, 0));
+  return [load(16 + 8 * index), mask(bits), ...tests, matched === ALLOW ? DENY : ALLOW, matched];
+}
+
+// Before Linux 6.2, Landlock lets a file that may only be read be emptied by opening it so.
+const noTruncatingReads = (flagsIndex: number) =>
+  ifArgument(flagsIndex, [O_TRUNC, O_TRUNC | O_ACCMODE], DENY, O_TRUNC | O_ACCMODE);
+
+const WORKER_ONLY = [SYSCALLS.prctl, SYSCALLS.chmod, SYSCALLS.fchmodat];
+
+/** All that the worker or a sample may do. Anything else is denied. */
+const SHARED_RULES: Rule[] = [
+  [SYSCALLS.open, noTruncatingReads(1)],
+  [SYSCALLS.openat, noTruncatingReads(2)],
+  [SYSCALLS.ioctl, ifArgument(1, Object.values(HARMLESS_IOCTLS), ALLOW)],
+  [SYSCALLS.fcntl, ifArgument(1, Object.values(HARMLESS_FCNTLS), ALLOW)],
+  // One end of a datagram pair could send to any address.
+  [SYSCALLS.socketpair, ifArgument(1, [SOCK_STREAM], ALLOW, SOCK_TYPE_MASK)],
+  [SYSCALLS.prlimit64, ifArgument(0, [0], ALLOW)],
+  ...[
+    ...Object.values(HARMLESS_SYSCALLS),
+    ...WORKER_ONLY,
+    ...[SYSCALLS.clone, SYSCALLS.kill, SYSCALLS.tgkill, SYSCALLS.landlock_restrict_self],
+  ].map((call): Rule => [call, [ALLOW]]),
+];
+
+/** What is then taken from the sample. The kernel compiles this filter for each one, so it is kept short. */
+const SAMPLE_RULES: Rule[] = [
+  [SYSCALLS.clone, ifArgument(0, [CLONE_THREAD], ALLOW, CLONE_THREAD)],
+  [SYSCALLS.kill, ifArgument(0, [OWN_PID], ALLOW)],
+  [SYSCALLS.tgkill, ifArgument(0, [OWN_PID], ALLOW)],
+  ...WORKER_ONLY.map((call): Rule => [call, [DENY]]),
+];
+
+function encode(instructions: readonly Instruction[]): string {
+  const bytes = Buffer.alloc(8 * instructions.length);
+  for (const [index, [operation, ifTrue, ifFalse, operand]] of instructions.entries()) {
+    bytes.writeUInt16LE(operation, 8 * index);
+    bytes.writeUInt8(ifTrue, 8 * index + 2);
+    bytes.writeUInt8(ifFalse, 8 * index + 3);
+    bytes.writeUInt32LE(operand, 8 * index + 4);
+  }
+  return bytes.toString("hex");
+}
+
+/** Both filters in hexadecimal, and the places in the sample's where its process id goes. */
+export function seccompFilters(): { shared: string; sample: string; pidOffsets: number[] } {
+  const architecture = ARCHITECTURES[process.arch];
+  if (!architecture) throw usageError(`The sandbox has no system call filter for ${process.arch} processors.`);
+  const compile = (rules: readonly Rule[]) =>
+    rules.flatMap(([call, body]) => {
+      const number = call[architecture.column];
+      return number === undefined ? [] : [ifEqual(number, 0, body.length), ...body];
+    });
+  const shared = [
+    ...[LOAD_ARCHITECTURE, ifEqual(architecture.audit, 1, 0), KILL, LOAD_CALL],
+    ...compile(SHARED_RULES),
+    ...[ifAtLeast(FIRST_RECENT_CALL, 0, 1), UNKNOWN, DENY],
+  ];
+  const sample = [LOAD_CALL, ...compile(SAMPLE_RULES), ALLOW];
+  const pidOffsets = sample.flatMap(([, , , operand], index) => (operand === OWN_PID ? [8 * index + 4] : []));
+  return { shared: encode(shared), sample: encode(sample), pidOffsets };
+}

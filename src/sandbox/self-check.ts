@@ -1,0 +1,66 @@
+import type { Job, Outcome, Sandbox } from "./sandbox.js";
+
+export interface Finding {
+  claim: string;
+  holds: boolean;
+}
+
+interface Probe extends Partial<Job> {
+  claim: string;
+  outcome?: Outcome;
+}
+
+/** Passes only where `attempt` is denied. Each worker keeps the file `../outside` for this. */
+const denied = (claim: string, attempt: string): Probe => ({
+  claim,
+  program: "import os, _socket",
+  tests: `try:\n    ${attempt}\nexcept PermissionError:\n    pass\nelse:\n    assert False`,
+});
+
+const HARNESS: Probe[] = [
+  {
+    claim: "a right program passes",
+    program: "open('own', 'w').write('x')",
+    tests: "assert open('own').read() == 'x'",
+  },
+  { claim: "a wrong program fails", program: "x = 1", tests: "assert x == 2", outcome: "wrong answer" },
+  { claim: "exiting early does not pass", program: "import os\nos._exit(0)", outcome: "exception" },
+];
+
+const ISOLATION: Probe[] = [
+  denied("a sample cannot read outside its folder", "open('../outside')"),
+  denied("a sample cannot write outside its folder", "open('../outside', 'a')"),
+  denied("a sample cannot change a file's mode", "os.chmod('../outside', 0o600)"),
+  denied(
+    "a sample cannot use the network",
+    "_socket.socket(_socket.AF_INET, _socket.SOCK_DGRAM).bind(('127.0.0.1', 0))",
+  ),
+  denied("a sample cannot signal another process", "os.kill(os.getppid(), 0)"),
+  denied("a sample cannot start a process", "os.fork() or os._exit(0)"),
+  denied(
+    "a sample cannot read another process's environment",
+    "open(f'/proc/{os.getppid()}/environ' if os.path.exists('/proc') else '../outside')",
+  ),
+];
+
+/** These take a moment, so only `fairmark doctor` runs them. */
+const LIMITS: Probe[] = [
+  { claim: "CPU time is limited", program: "while True: pass", timeoutSeconds: 0.1, outcome: "timeout" },
+  { claim: "memory is limited", program: "x = b'x' * 3 * 2**30", outcome: "memory" },
+  {
+    claim: "disk space is limited",
+    program: "for name in 'abc': open(name, 'wb').write(bytes(2**26))",
+    outcome: "resource limit",
+  },
+];
+
+export const PROBES = { harness: HARNESS, isolation: ISOLATION, limits: LIMITS };
+
+export function probe(sandbox: Sandbox, probes: readonly Probe[]): Promise<Finding[]> {
+  return Promise.all(
+    probes.map(async ({ claim, outcome = "passed", program = "", tests = "", timeoutSeconds = 10 }) => ({
+      claim,
+      holds: (await sandbox.run({ program, tests, timeoutSeconds })).outcome === outcome,
+    })),
+  );
+}

@@ -1,0 +1,101 @@
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fault, usageError } from "../core/errors.js";
+import { packagePath } from "../files/places.js";
+import type { WorkerResult } from "./results.js";
+import { type Job, LIMITS } from "./sandbox.js";
+import { seccompFilters } from "./seccomp.js";
+
+/** What a sample may read besides Python's own modules: shared libraries, and data that they load. */
+const SYSTEM_PATHS = [
+  ...["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"],
+  ...["/usr/share/zoneinfo", "/etc/localtime", "/etc/mime.types", "/dev/zero", "/dev/random", "/dev/urandom"],
+  ...[
+    "/nix/store",
+    "/home/linuxbrew/.linuxbrew/Cellar",
+    "/opt/homebrew/Cellar",
+    "/usr/local/Cellar",
+    "/System/Library",
+  ],
+];
+
+const environment = () => ({
+  // Python needs these two to start and to find the user's packages. The worker drops them before any sample.
+  HOME: process.env.HOME,
+  LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH,
+  PYTHONHASHSEED: "0",
+  PYTHONUTF8: "1",
+  PYTHONDONTWRITEBYTECODE: "1",
+  // Otherwise every child looks up the same symbols again.
+  LD_BIND_NOW: "1",
+  OMP_NUM_THREADS: "1",
+  OPENBLAS_NUM_THREADS: "1",
+});
+
+export const NO_ISOLATION_ADVICE =
+  "It needs Linux 5.13 or later with Landlock enabled (in Docker, version 23 or later), or macOS. " +
+  "On a throwaway machine, --no-sandbox runs the model's code without it, with all your rights.";
+
+export interface WorkerSettings {
+  python: string;
+  isolated: boolean;
+}
+
+export interface Worker {
+  /** What confines its samples, once it has started. */
+  ready: Promise<string>;
+  /** One batch at a time. Rejects if the worker dies. */
+  run(jobs: readonly Job[]): Promise<WorkerResult[]>;
+  stop(): Promise<void>;
+}
+
+/** One warm interpreter, running assets/python/worker.py. It ends when its input closes, so also when this process is killed. */
+export function startWorker({ python, isolated }: WorkerSettings): Worker {
+  const folder = resolve(tmpdir(), `fairmark-${randomBytes(8).toString("hex")}`);
+  const seccomp = isolated && process.platform === "linux" ? seccompFilters() : undefined;
+  const child = spawn(python, [packagePath("assets", "python", "worker.py")], { env: environment(), cwd: "/" });
+  let errors = "";
+  child.stderr.on("data", (chunk) => (errors += chunk));
+  child.on("error", (error) => (errors += error.message));
+  // A write to a dead worker is reported by the read that follows it.
+  child.stdin.on("error", () => {});
+  const ended = new Promise((done) => child.on("close", done)).then(() =>
+    rm(folder, { recursive: true, force: true }).catch(() => {}),
+  );
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+
+  async function exchange<Reply>(message: unknown): Promise<Reply> {
+    child.stdin.write(`${JSON.stringify(message)}\n`);
+    const { done, value } = await lines.next();
+    if (!done) return JSON.parse(value);
+    await ended;
+    throw fault(
+      `A sandbox worker died: ${errors.trim().split("\n").at(-1) || child.signalCode || "it gave no reason"}.`,
+    );
+  }
+
+  const settings = { folder, isolated, seccomp, readable: SYSTEM_PATHS, limits: LIMITS };
+  const ready = exchange<{ isolation: string } | { unavailable: string }>(settings).then((reply) => {
+    if ("isolation" in reply) return reply.isolation;
+    throw usageError(`The sandbox cannot be had on this machine (${reply.unavailable}). ${NO_ISOLATION_ADVICE}`);
+  });
+  // Whoever uses the worker meets the error.
+  ready.catch(() => {});
+
+  return {
+    ready,
+    async run(jobs) {
+      await ready;
+      const tests = [...new Set(jobs.map((job) => job.tests))];
+      return exchange({ tests, jobs: jobs.map((job) => ({ ...job, tests: tests.indexOf(job.tests) })) });
+    },
+    async stop() {
+      child.stdin.destroy();
+      await ended;
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { groupBy, mean, sum } from "../core/collections.js";
+import type { Estimate } from "../core/summary.js";
+
+const Z_95 = 1.959963984540054;
+
+/** Imagined clusters of the greatest possible spread. They keep a few scores that happen to agree from looking certain. */
+const PRIOR_CLUSTERS = 2;
+
+/** One-sided 95% Poisson bounds for 1, 2 and 3 events, where Wilson's is too bold (Brown, Cai and DasGupta 2001). */
+const FEW_EVENTS_BOUNDS = [0.0513, 0.3554, 0.8177];
+
+export interface Observation {
+  value: number;
+  cluster?: string;
+}
+
+function lowerBound(rate: number, size: number): number {
+  const spread = Z_95 ** 2 / size;
+  const wilson = (rate + spread / 2 - Math.sqrt(spread * (rate * (1 - rate) + spread / 4))) / (1 + spread);
+  const events = Math.round(rate * size);
+  const poisson = events < size ? FEW_EVENTS_BOUNDS[events - 1] : undefined;
+  return Math.max(0, Math.min(rate, wilson, poisson === undefined ? 1 : poisson / size));
+}
+
+/** How many independent right-or-wrong scores would tell as much as these do. They lie between 0 and 1. */
+function effectiveSize(clusters: readonly number[][], rate: number): number {
+  const size = sum(clusters.map((values) => values.length));
+  const worst = sum(clusters.map((values) => values.length ** 2));
+  const variance = rate * (1 - rate);
+  if (variance < 1e-12) return size ** 2 / worst;
+  const seen = sum(clusters.map((values) => (sum(values) - rate * values.length) ** 2)) / variance;
+  return (size ** 2 * (clusters.length + PRIOR_CLUSTERS)) / (clusters.length * seen + PRIOR_CLUSTERS * worst);
+}
+
+/**
+ * The mean of one value for each case, with Wilson's interval at the effective sample size.
+ * For independent scores of 0 and 1 that is the number of cases.
+ */
+export function estimateMean(observations: readonly Observation[]): Estimate {
+  const values = observations.map(({ value }) => value);
+  // Scores lie between 0 and 1, unless they show otherwise.
+  const least = values.reduce((a, b) => Math.min(a, b), 0);
+  const range = values.reduce((a, b) => Math.max(a, b), 1) - least;
+  const clusters = [...groupBy(observations, (observation) => observation.cluster ?? observation).values()].map(
+    (members) => members.map(({ value }) => (value - least) / range),
+  );
+  const value = mean(values);
+  const rate = (value - least) / range;
+  const size = effectiveSize(clusters, rate);
+  return {
+    value,
+    low: Math.min(value, least + range * lowerBound(rate, size)),
+    high: Math.max(value, least + range * (1 - lowerBound(1 - rate, size))),
+    n: values.length,
+  };
+}

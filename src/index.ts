@@ -11,9 +11,11 @@ export {
   showCase,
   showRun,
 } from "./api/runs.js";
+export { type ScoreOptions, type ScoreResult, scorePairs } from "./api/score.js";
 export type { Problem } from "./code/benchmark.js";
 export { type ErrorKind, FairmarkError } from "./core/errors.js";
 export type { Embedder, Message, Model, ModelReply, ModelRequest, ModelSource } from "./core/model.js";
 export type { Observer } from "./core/progress.js";
 export type { Estimate, Metric, Summary, Usage } from "./core/summary.js";
+export { type RougeOptions, rouge } from "./scorers/rouge.js";
 export { passAtK } from "./stats/pass-at-k.js";

@@ -59,6 +59,12 @@ export function mismatchesFor(
   });
 }
 
+/** Some models think again in the middle of a reply. */
+function gradedText(reply: string): string {
+  const parts = reply.includes("<think") ? reply.split(/(?=<think(?:ing)?>)/) : [reply];
+  return parts.map(withoutThinking).join("").trim();
+}
+
 function scoreWords({ answer, references, mismatch }: AnswerPair, metrics: WordMetric[], tools: AnswerTools): Score {
   const measure = (metric: WordMetric, against: readonly string[]) => {
     if (metric === "exact-match") return squadScores(answer, against, tools.english).exactMatch;
@@ -103,7 +109,7 @@ export function answerScorers<Input, Expected, Output>(
     name,
     async score(trial, context) {
       const pair = pairOf(trial);
-      return pair ? score({ ...pair, answer: withoutThinking(pair.answer).trim() }, context) : { values: {} };
+      return pair ? score({ ...pair, answer: gradedText(pair.answer) }, context) : { values: {} };
     },
   });
   const { bertScore, judge } = tools;

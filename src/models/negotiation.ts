@@ -21,11 +21,23 @@ const SETTINGS = [
   },
 ] as const;
 
-export const UNSUPPORTED =
+const UNSUPPORTED =
   /unsupported|(not|n't) (be )?(support|allow|permit|enable|accept|available)|deprecated|unknown|unrecognized|unexpected|extra (input|field)|cannot both|only (be set|the default|\S+ is allowed)/i;
 const NAMES_LIMIT = /max_?(completion_|new_|output_?)?tokens/i;
 const NAMES_SYSTEM = /system (role|message|prompt|instruction)|role\W.*\bsystem\b|developer instruction/i;
 const CONTEXT_SIZE = /(?:context (?:length|window|size) (?:is|of)|must be <=|\+ \d+ >) (\d+)/i;
+
+const TOO_SMALL = /must be (greater|larger|at least)|too (small|low)/i;
+
+/** The numbers in a refusal that could be counts of tokens. Smaller ones may be status codes. */
+const tokenCounts = (message: string): number[] =>
+  (message.match(/\b\d+(,\d{3})*\b/g) ?? [])
+    .map((digits) => Number(digits.replaceAll(",", "")))
+    .filter((count) => count >= 512);
+
+/** Whether a refusal is of a token limit's field, as against its value. */
+export const refusesField = (message: string, field: RegExp): boolean =>
+  field.test(message) && UNSUPPORTED.test(message) && !/\d{3}/.test(message.replace(/^HTTP \d+|\S+-\S+/g, ""));
 
 export const promptBytes = (prompt: ModelRequest["prompt"]): number =>
   Buffer.byteLength(typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join(""));
@@ -79,15 +91,14 @@ export function negotiate(name: string, provider: TextProvider, { options = {}, 
 
   /** Whether the refusal named a setting that requests can do without. */
   function dropSetting({ message }: CallError, sent: WireRequest): boolean {
-    const unsupported = UNSUPPORTED.test(message);
-    if (sent.limitTokens !== undefined && NAMES_LIMIT.test(message) && unsupported) {
+    if (sent.limitTokens !== undefined && refusesField(message, NAMES_LIMIT)) {
       remember("limit", "takes no limit on output tokens, so none is sent.");
       return true;
     }
     const setting = SETTINGS.find(({ field, named }) => sent[field] !== undefined && named.test(message));
     if (setting) {
       const isSampling = setting.field === "temperature" || setting.field === "topP";
-      if (isSampling && !unsupported)
+      if (isSampling && !UNSUPPORTED.test(message))
         throw usageError(`${name} rejects this ${setting.label} (${message}). Change it.`);
       const outcome = setting.field === "stop" ? "replies are cut here instead" : "it runs without";
       remember(setting.field, `does not take ${setting.label}, so ${outcome} (${message}).`);
@@ -102,13 +113,13 @@ export function negotiate(name: string, provider: TextProvider, { options = {}, 
 
   /** A limit to try next, if the refusal may have been of the one sent. */
   function lowerLimit({ message, trouble }: CallError, sentTokens: number, request: ModelRequest): number | undefined {
-    if (trouble !== "too-large" && !NAMES_LIMIT.test(message)) return undefined;
+    if ((trouble !== "too-large" && !NAMES_LIMIT.test(message)) || TOO_SMALL.test(message)) return undefined;
     if (/context|input|prompt|request too large/i.test(message) || !NAMES_LIMIT.test(message)) {
       contextTokens = Number(CONTEXT_SIZE.exec(message)?.[1] ?? contextTokens);
     } else {
-      const numbers = (message.replace(/^HTTP \d+/, "").match(/\b\d+\b/g) ?? []).map(Number);
-      const stated = Math.max(...numbers.filter((number) => number < sentTokens));
-      if (stated >= LEAST_LIMIT_TOKENS) capTokens = Math.min(capTokens, stated);
+      const stated = tokenCounts(message).filter((count) => count < sentTokens);
+      const cap = stated.length > 0 ? Math.max(...stated) : Math.floor(sentTokens / 2);
+      capTokens = Math.min(capTokens, Math.max(LEAST_LIMIT_TOKENS, cap));
     }
     const learnt = limitFor(request);
     const lower = learnt < sentTokens ? learnt : Math.floor(sentTokens / 2);
@@ -127,8 +138,9 @@ export function negotiate(name: string, provider: TextProvider, { options = {}, 
       const wire = toWire(request, ceilingTokens);
       try {
         const reply = await provider.send(wire, signal);
-        if (wire.limitTokens !== undefined && wire.limitTokens < (request.maxOutputTokens ?? 0)) {
-          remember("lowered", `has no room for ${request.maxOutputTokens} output tokens, so the limit is lowered.`);
+        const wantedTokens = request.maxOutputTokens ?? request.answerTokens ?? 0;
+        if (wire.limitTokens !== undefined && wire.limitTokens < wantedTokens) {
+          remember("lowered", `has no room for ${wantedTokens} output tokens, so the limit is lowered.`);
         }
         return reply;
       } catch (error) {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { CallError } from "../call-error.js";
 import type { Endpoint } from "../endpoint.js";
-import { UNSUPPORTED } from "../negotiation.js";
+import { refusesField } from "../negotiation.js";
 import type { EmbeddingProvider, TextProvider, WireReply, WireRequest } from "../provider.js";
 
 const MAX_STOP_SEQUENCES = 4;
@@ -78,7 +78,7 @@ export function openaiText(
       return readChat(await endpoint.call("/chat/completions", body, Chat, signal));
     } catch (error) {
       const refusal = error instanceof CallError && error.trouble === "rejected" ? error.message : "";
-      if (!sentOldName || !refusal.includes("max_tokens") || !UNSUPPORTED.test(refusal)) throw error;
+      if (!sentOldName || !refusesField(refusal, /max_tokens/)) throw error;
       limitField = "max_completion_tokens";
       return send(request, signal);
     }

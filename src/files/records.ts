@@ -1,5 +1,8 @@
 import { messageOf, usageError } from "../core/errors.js";
-import { readText } from "./read.js";
+import { readBytes } from "./read.js";
+import { containerOf } from "./signature.js";
+import { countLineBreaks, plainName } from "./table.js";
+import { csvRecords, xlsxRecords } from "./table-records.js";
 
 /** One row of a user's file. */
 export interface FileRecord {
@@ -8,7 +11,7 @@ export interface FileRecord {
   where: string;
 }
 
-/** JSON lines, or one JSON array of objects. */
+/** JSON lines, one JSON array of objects, or objects that are each printed over several lines. */
 export function parseJsonRecords(text: string, name: string): FileRecord[] {
   const record = (value: unknown, where: string): FileRecord => {
     if (typeof value !== "object" || value === null || Array.isArray(value)) {
@@ -26,20 +29,34 @@ export function parseJsonRecords(text: string, name: string): FileRecord[] {
   if (/^\s*\[/.test(text)) {
     return (parse(text, name) as unknown[]).map((value, index) => record(value, `${name}, item ${index + 1}`));
   }
-  return text.split(/\r\n?|\n/).flatMap((line, index) => {
-    const where = `${name}, line ${index + 1}`;
-    return line.trim() === "" ? [] : [record(parse(line, where), where)];
+  // Inside one JSON value, no "{" ever follows a "}".
+  const isPrinted = /^\s*\{\s*[\r\n]/.test(text);
+  const pieces = isPrinted ? text.split(/(?<=\})(?=\s*[\r\n]\s*\{)/) : text.split(/\r\n?|\n/);
+  let line = 1;
+  return pieces.flatMap((piece) => {
+    const where = `${name}, line ${line + countLineBreaks(/^\s*/.exec(piece)?.[0] ?? "")}`;
+    line += isPrinted ? countLineBreaks(piece) : 1;
+    return piece.trim() === "" ? [] : [record(parse(piece, where), where)];
   });
 }
 
-/** The rows of a user's file. An empty file is an error. */
-export async function readRecords(path: string, _columns: readonly string[] = []): Promise<FileRecord[]> {
-  const records = parseJsonRecords(await readText(path), path);
+async function parseRecords(bytes: Buffer, path: string, columns: readonly string[]): Promise<FileRecord[]> {
+  if (containerOf(bytes)) return xlsxRecords(bytes, path, columns);
+  const { decodeText } = await import("./text.js");
+  const text = decodeText(bytes);
+  const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\s*(\[\s*)?\{\s*"/.test(text);
+  return isJson ? parseJsonRecords(text, path) : csvRecords(text, path, columns);
+}
+
+/**
+ * The rows of a user's JSON, CSV, TSV or XLSX file. An empty file is an error. A table's cells are text, and an empty
+ * one is "". `columns` are names that the header may have: they tell it from title rows, and its sheet from others.
+ */
+export async function readRecords(path: string, columns: readonly string[] = []): Promise<FileRecord[]> {
+  const records = await parseRecords(await readBytes(path), path, columns);
   if (records.length === 0) throw usageError(`${path} has no rows.`);
   return records;
 }
-
-const plainName = (name: string) => name.toLowerCase().replace(/[\s_-]+/g, "");
 
 /** The first of `names` that the row has, however it is cased or spaced: `task_id` finds "Task ID". */
 export function fieldOf({ fields }: FileRecord, ...names: string[]): unknown {

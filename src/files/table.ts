@@ -1,0 +1,50 @@
+/** A row of a CSV file or a sheet. */
+export interface Row {
+  /** Its first line in a CSV file, or its row in a sheet, from 1. */
+  number: number;
+  cells: string[];
+}
+
+/** Only the rows that hold something. */
+export interface Sheet {
+  /** A CSV file's one sheet has none. */
+  name?: string;
+  rows: Row[];
+  hidden?: boolean;
+  /** The addresses of formulas that were saved without their result. */
+  uncomputed?: string[];
+}
+
+/** How far down a header is looked for. */
+export const HEADER_SEARCH_ROWS = 50;
+
+export const countLineBreaks = (text: string): number => text.match(/\r\n?|\n/g)?.length ?? 0;
+
+export const isFilled = (cell: string): boolean => cell.trim() !== "";
+
+export const filledCount = (cells: readonly string[]): number => cells.filter(isFilled).length;
+
+/** A column's name, however it is cased or spaced. */
+export const plainName = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
+
+/** The header is the first row that names the most of `columns`, or else the first that is too wide for a title. */
+export function findHeader(
+  rows: readonly string[][],
+  columns: readonly string[] = [],
+): { index: number; matches: number } {
+  const top = rows.slice(0, HEADER_SEARCH_ROWS);
+  const wanted = new Set(columns.map(plainName));
+  const counts = top.map((cells) => new Set(cells.map(plainName).filter((name) => wanted.has(name))).size);
+  const matches = Math.max(0, ...counts);
+  if (matches > 0) return { index: counts.indexOf(matches), matches };
+
+  const widths = top.map(filledCount);
+  const usualWidth = widths.toSorted((a, b) => a - b)[widths.length >> 1] ?? 0;
+  return {
+    index: Math.max(
+      0,
+      widths.findIndex((width) => width > usualWidth / 2),
+    ),
+    matches,
+  };
+}

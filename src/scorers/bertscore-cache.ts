@@ -2,13 +2,13 @@ import { messageOf } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import { type Database, openDatabase } from "../files/database.js";
 
-export interface VectorCache {
+interface MemoryCache {
   get(key: string): Float32Array | undefined;
   set(key: string, vectors: Float32Array): void;
 }
 
 /** Keeps the vectors that were used last. */
-export function memoryCache(maxBytes: number): VectorCache {
+export function memoryCache(maxBytes: number): MemoryCache {
   // A Map iterates in the order of insertion.
   const entries = new Map<string, Float32Array>();
   let bytes = 0;
@@ -43,8 +43,9 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE, data BLOB NOT NULL);
   CREATE INDEX IF NOT EXISTS entries_by_use ON entries (used_ms, bytes);
   PRAGMA foreign_keys = ON`;
+const TOUCH = "UPDATE entries SET used_ms = ? WHERE key = ?";
 
-export interface DiskCache {
+interface DiskCache {
   get(keys: readonly string[]): Map<string, Float32Array>;
   set(entries: ReadonlyMap<string, Float32Array>): void;
   close(): void;
@@ -80,7 +81,7 @@ export function diskCache(path: string, maxBytes: number, observer?: Observer): 
       if (keys.length === 0) return found;
       transact((database) => {
         const read = database.prepare("SELECT data FROM vectors WHERE key = ?");
-        const touch = database.prepare("UPDATE entries SET used_ms = ? WHERE key = ?");
+        const touch = database.prepare(TOUCH);
         for (const key of keys) {
           const row = read.get([key]) as { data: Uint8Array } | undefined;
           if (!row) continue;
@@ -97,10 +98,12 @@ export function diskCache(path: string, maxBytes: number, observer?: Observer): 
         const evict = database.prepare(
           "DELETE FROM entries WHERE key = (SELECT key FROM entries WHERE used_ms < ? ORDER BY used_ms LIMIT 1) RETURNING bytes",
         );
-        const add = database.prepare("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)");
-        const fill = database.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?)");
+        const touch = database.prepare(TOUCH);
+        const add = database.prepare("INSERT INTO entries VALUES (?, ?, ?)");
+        const fill = database.prepare("INSERT INTO vectors VALUES (?, ?)");
         let { bytes } = database.prepare("SELECT total(bytes) AS bytes FROM entries").get() as { bytes: number };
         for (const [key, { buffer, byteOffset, byteLength }] of entries) {
+          if (touch.run([openedMs, key]).changes > 0) continue;
           while (bytes + byteLength > maxBytes) {
             const [evicted] = evict.all([openedMs]) as { bytes: number }[];
             if (!evicted) return;

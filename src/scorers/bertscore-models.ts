@@ -116,6 +116,9 @@ function fullName(name: string): string {
 
 /** What the user named, and bert-score's defaults for the rest. The name is without `hf:`. */
 export function chooseModel(language: string, model?: string, layer?: number): { name: string; layer: number } {
+  if (model && /^(?!hf:)[a-z]{2,}:/.test(model)) {
+    throw usageError(`BERTScore needs a vector for each token, which only an hf: model gives, not ${model}.`);
+  }
   const name = fullName(model?.replace(/^hf:/, "") ?? MODEL_BY_LANGUAGE.get(language) ?? MULTILINGUAL_MODEL);
   const chosen = layer ?? KNOWN_MODELS[name]?.layer;
   if (chosen === undefined) {

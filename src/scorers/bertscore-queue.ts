@@ -4,6 +4,7 @@ import { fault } from "../core/errors.js";
 export interface Pair {
   candidate: string;
   references: readonly string[];
+  signal?: AbortSignal;
 }
 
 interface Waiting<Result> extends Pair {
@@ -11,18 +12,19 @@ interface Waiting<Result> extends Pair {
   reject(error: unknown): void;
 }
 
-/** A group's vectors are in memory together. Chinese has about a token in each three bytes, and English in each four. */
-const GROUP_BYTES = 48_000;
+/** A group's vectors are in memory together, and its scores come together. A token is three or four bytes. */
+const GROUP_BYTES = 24_000;
 
 const bytesOf = ({ candidate, references }: Pair) =>
   [candidate, ...references].reduce((total, text) => total + Buffer.byteLength(text) + 8, 0);
 
+/** Its pairs share one signal, which may then stop all its work. */
 function takeGroup<Item extends Pair>(queue: Set<Item>): Item[] {
   const group: Item[] = [];
   let bytes = 0;
   for (const pair of queue) {
     bytes += bytesOf(pair);
-    if (bytes > GROUP_BYTES && group.length > 0) break;
+    if (group[0] && (bytes > GROUP_BYTES || pair.signal !== group[0].signal)) break;
     group.push(pair);
     queue.delete(pair);
   }

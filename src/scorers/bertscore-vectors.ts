@@ -17,7 +17,11 @@ export interface TokenVectors {
   /** The tokens that open and close each window. */
   frameIds: readonly number[];
   /** Encodes what is in neither cache. A blank text has no windows. Only references are kept on disk. */
-  vectorsOf(candidates: readonly string[], references: readonly string[]): Promise<Map<string, EncodedText>>;
+  vectorsOf(
+    candidates: readonly string[],
+    references: readonly string[],
+    signal?: AbortSignal,
+  ): Promise<Map<string, EncodedText>>;
   close(): void;
 }
 
@@ -28,6 +32,8 @@ export async function openTokenVectors(encoder: Encoder, { device, observer }: E
   const idsOf = (text: string) => tokenizer.encode(readsBytes && text ? ` ${text}` : text.normalize()).ids;
   const frameIds = idsOf("");
   const memory = memoryCache(MEMORY_BYTES);
+  // For texts too long for that cache: the next group may be the same candidate against another reference.
+  let previous = new Map<string, Float32Array>();
   const disk = diskCache(cachePath("bertscore", "vectors.sqlite"), DISK_BYTES, observer);
 
   const cut = (text: string) =>
@@ -38,12 +44,13 @@ export async function openTokenVectors(encoder: Encoder, { device, observer }: E
   return {
     idsOf: (text) => idsOf(text.trim()),
     frameIds,
-    async vectorsOf(candidates, references) {
+    async vectorsOf(candidates, references, signal) {
+      signal?.throwIfAborted();
       const texts = new Map([...new Set([...references, ...candidates])].map((text) => [text, cut(text)]));
       const windows = new Map([...texts.values()].flat().map((window) => [window.key, window]));
       const found = new Map<string, Float32Array>();
       for (const key of windows.keys()) {
-        const vectors = memory.get(key);
+        const vectors = previous.get(key) ?? memory.get(key);
         if (vectors) found.set(key, vectors);
       }
       const absent = () => [...windows.values()].filter(({ key }) => !found.has(key));
@@ -51,11 +58,12 @@ export async function openTokenVectors(encoder: Encoder, { device, observer }: E
       for (const [key, vectors] of stored) found.set(key, vectors);
 
       const fresh = absent();
-      const encoded = await encoder.encode(fresh, (rows) => unitRows(rows, encoder.architecture.width));
+      const encoded = await encoder.encode(fresh, (rows) => unitRows(rows, encoder.architecture.width), signal);
       for (const [index, { key }] of fresh.entries()) found.set(key, itemAt(encoded, index));
 
       const withVectors = (text: string) =>
         (texts.get(text) ?? []).map((window) => ({ ...window, vectors: found.get(window.key) as Float32Array }));
+      previous = found;
       for (const [key, vectors] of found) memory.set(key, vectors);
       disk.set(new Map(references.flatMap(withVectors).map(({ key, vectors }) => [key, vectors])));
       return new Map([...texts.keys()].map((text) => [text, withVectors(text)]));

@@ -31,7 +31,7 @@ export interface BertScore {
   layer: number;
   language: string;
   /** Calls that are in flight together are batched. */
-  score(candidate: string, references: readonly string[]): Promise<BertScoreResult>;
+  score(candidate: string, references: readonly string[], signal?: AbortSignal): Promise<BertScoreResult>;
   close(): Promise<void>;
 }
 
@@ -67,6 +67,7 @@ export async function openBertScore(options: BertScoreOptions): Promise<BertScor
     const texts = await vectors.vectorsOf(
       pairs.map(({ candidate }) => candidate),
       pairs.flatMap(({ references }) => references),
+      pairs[0]?.signal,
     );
     const results: BertScoreResult[] = [];
     for (const pair of pairs) {
@@ -88,9 +89,9 @@ export async function openBertScore(options: BertScoreOptions): Promise<BertScor
     model: `hf:${name}`,
     layer,
     language,
-    async score(candidate, references) {
+    async score(candidate, references, signal) {
       if (references.length === 0) throw usageError("BERTScore needs a reference for each candidate.");
-      return queue.score({ candidate, references });
+      return queue.score({ candidate, references, signal });
     },
     async close() {
       await queue.close();

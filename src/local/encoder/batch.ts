@@ -5,6 +5,8 @@ import type { Sequence } from "./windows.js";
 
 /** Enough rows to keep matrix products at full speed, and few enough to stay in the processor's cache. */
 const BATCH_TOKENS = 1024;
+/** Padding costs only in attention. */
+const PADDED_TOKENS = 2048;
 /** Its exponential is exactly 0. */
 const MASKED = -1e30;
 
@@ -12,10 +14,13 @@ const MASKED = -1e30;
 export function planBatches(sequences: readonly Sequence[]): number[][] {
   const lengthAt = (index: number) => itemAt(sequences, index).ids.length;
   const batches: number[][] = [];
+  let tokens = 0;
   for (const index of [...sequences.keys()].sort((a, b) => lengthAt(b) - lengthAt(a))) {
     const last = batches.at(-1);
-    if (last && (last.length + 1) * lengthAt(itemAt(last, 0)) <= BATCH_TOKENS) last.push(index);
+    const fits = last && tokens < BATCH_TOKENS && (last.length + 1) * lengthAt(itemAt(last, 0)) <= PADDED_TOKENS;
+    if (fits) last.push(index);
     else batches.push([index]);
+    tokens = (fits ? tokens : 0) + lengthAt(index);
   }
   return batches;
 }

@@ -48,7 +48,8 @@ export async function openLocalEmbedder(name: string, settings: EngineSettings =
   async function readerOf(role: Role) {
     const tokenizer = await encoder.tokenizer();
     function encode(text: string) {
-      const prompted = recipe.prompts[role] + text;
+      // A vocabulary that keeps accents has only their composed forms.
+      const prompted = recipe.prompts[role] + text.normalize();
       return { ids: tokenizer.encode(recipe.lowerCase ? prompted.toLowerCase() : prompted).ids };
     }
     return {

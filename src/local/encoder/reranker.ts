@@ -50,7 +50,10 @@ export async function openReranker(name: string, settings: EngineSettings = {}):
       const tokenizer = await encoder.tokenizer();
       function pair(first: string, second: string): Sequence {
         // The tokenizer takes an empty second text for none.
-        const encoded = tokenizer.encode(first, { text_pair: second || " ", return_token_type_ids: true });
+        const encoded = tokenizer.encode(first.normalize(), {
+          text_pair: second.normalize() || " ",
+          return_token_type_ids: true,
+        });
         return { ids: encoded.ids, typeIds: readsTypes ? encoded.token_type_ids : undefined };
       }
       const queries = windowsOf(query, maxTokens >> 1, (text) => pair(text, ""));

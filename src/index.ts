@@ -2,6 +2,8 @@ export { type CodeOptions, evaluateCode, loadBenchmark } from "./api/code.js";
 export { type CandidateResult, type CodeEvalOptions, type CodeEvalResult, codeEval } from "./api/code-eval.js";
 export { type Checkup, doctor } from "./api/doctor.js";
 export type { ResumeOptions } from "./api/kind.js";
+export { type IndexOptions, openIndex } from "./api/open-index.js";
+export { evaluateRetrieval, type RetrievalEvalOptions } from "./api/qa.js";
 export {
   type CaseRecord,
   listRuns,
@@ -17,5 +19,8 @@ export { type ErrorKind, FairmarkError } from "./core/errors.js";
 export type { Embedder, Message, Model, ModelReply, ModelRequest, ModelSource } from "./core/model.js";
 export type { Observer } from "./core/progress.js";
 export type { Estimate, Metric, Summary, Usage } from "./core/summary.js";
+export type { Chunk, IndexedDocument } from "./retrieval/corpus.js";
+export type { DocumentIndex } from "./retrieval/document-index.js";
+export type { Passage, SearchFunction, SearchType } from "./retrieval/settings.js";
 export { type RougeOptions, rouge } from "./scorers/rouge.js";
 export { passAtK } from "./stats/pass-at-k.js";

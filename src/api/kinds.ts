@@ -4,6 +4,7 @@ import type { RunKind } from "./kind.js";
 
 const KINDS: Record<string, () => Promise<RunKind>> = {
   code: async () => (await import("./code.js")).codeKind,
+  qa: async () => (await import("./qa.js")).qaKind,
   score: async () => (await import("./score.js")).scoreKind,
 };
 

@@ -1,0 +1,28 @@
+import { usageError } from "../core/errors.js";
+import { type FileRecord, fieldOf } from "../files/records.js";
+
+export function recordOf(value: unknown, where: string): FileRecord {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    throw usageError(`${where}: expected a JSON object.`);
+  }
+  return { fields: value as Record<string, unknown>, where };
+}
+
+export function requiredList(record: FileRecord, ...names: string[]): unknown[] {
+  const value = fieldOf(record, ...names);
+  if (!Array.isArray(value)) {
+    throw usageError(`${record.where}: "${names[0]}" ${value === undefined ? "is missing" : "must be a list"}.`);
+  }
+  return value;
+}
+
+/** A whole number from 0 up, which may be written as text. */
+export function optionalIndex(record: FileRecord, name: string): number | undefined {
+  const value = fieldOf(record, name);
+  return /^\d+$/.test(String(value)) ? Number(value) : undefined;
+}
+
+export function questionText(value: unknown, where: string): string {
+  if (typeof value !== "string" || value.trim() === "") throw usageError(`${where}: the question has no text.`);
+  return value.trim();
+}

@@ -1,0 +1,42 @@
+import type { Document, Place, Span } from "../documents/document.js";
+
+export type QuestionType = "fact" | "summary" | "irrelevant" | "compared";
+export type QuestionStyle = "essay" | "single_choice";
+
+/**
+ * The proof of an answer. `source` and `quote` are enough. The hash and the offsets tell which occurrence is meant
+ * while the document is unchanged. It never names a chunk, so a set outlives a change of chunk size.
+ */
+export interface Evidence extends Place, Partial<Span> {
+  source: string;
+  quote: string;
+  /** Of the document. */
+  hash?: string;
+  /** Where the answer itself stands in `quote`. */
+  answerSpan?: Span;
+}
+
+export interface Question {
+  /** Unique in its set. */
+  id: string;
+  question: string;
+  /** Each is right. For a single choice it is the right option's text. An unanswerable question may have none. */
+  answers: string[];
+  /** One that the documents cannot answer is `irrelevant`. */
+  type: QuestionType;
+  style: QuestionStyle;
+  /** Of a single choice, without their numbers. */
+  options?: string[];
+  /** An index into `options`. */
+  rightOption?: number;
+  /** The answer needs all of these. */
+  evidence: Evidence[];
+  /** The passage that it was asked of, where the set says so. */
+  passage?: string;
+}
+
+export interface QuestionSet {
+  questions: Question[];
+  /** The corpus of a set that brings its own. Each of these is one passage. */
+  passages?: Document[];
+}

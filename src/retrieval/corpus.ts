@@ -1,0 +1,110 @@
+import { itemAt } from "../core/collections.js";
+import { usageError } from "../core/errors.js";
+import type { DocumentChunk } from "../documents/chunks.js";
+import type { Document, Skipped } from "../documents/document.js";
+import { readPostings } from "./postings.js";
+import type { Entry, TextStore } from "./text-store.js";
+
+/** A document without its text. */
+export interface IndexedDocument extends Pick<Document, "source" | "hash" | "title" | "warnings"> {
+  /** Further sources with the very same content, which is indexed once. */
+  copies: string[];
+  /** Its chunks have the ids from this one on. */
+  firstChunk: number;
+  chunkCount: number;
+}
+
+export interface Chunk extends DocumentChunk, Pick<Document, "source" | "hash"> {
+  /** From 0, in the order of the documents. It holds only while the documents and the chunk size stay the same. */
+  id: number;
+}
+
+/** One corpus as it was when it was opened. Text is read from the store when it is asked for. */
+export class Corpus {
+  readonly documents: IndexedDocument[] = [];
+  /** Of each chunk, in words. */
+  readonly lengths: number[] = [];
+  readonly textHashes: string[] = [];
+  /** Each chunk's document. */
+  readonly #owners: IndexedDocument[] = [];
+  readonly #keys = new Map<IndexedDocument, string>();
+  /** For each segment, the chunk in each slot. The slots of other corpora's documents are holes. */
+  readonly #slots = new Map<number, Map<number, number>>();
+  #store: TextStore | undefined;
+
+  constructor(
+    store: TextStore,
+    sourcesByKey: ReadonlyMap<string, readonly { source: string }[]>,
+    entries: ReadonlyMap<string, Entry & { segment: number }>,
+    readonly skipped: readonly Skipped[],
+  ) {
+    this.#store = store;
+    for (const [key, named] of sourcesByKey) {
+      const { segment, firstSlot, lengths, textHashes, ...described } = entries.get(key) as Entry & { segment: number };
+      const [source = "", ...copies] = named.map((copy) => copy.source);
+      const document = { source, copies, ...described, firstChunk: this.chunkCount, chunkCount: lengths.length };
+      this.documents.push(document);
+      this.#keys.set(document, key);
+      const slots = this.#slots.get(segment) ?? new Map<number, number>();
+      this.#slots.set(segment, slots);
+      for (const [number, length] of lengths.entries()) {
+        slots.set(firstSlot + number, this.chunkCount);
+        this.#owners.push(document);
+        this.lengths.push(length);
+        this.textHashes.push(itemAt(textHashes, number));
+      }
+    }
+  }
+
+  get chunkCount(): number {
+    return this.#owners.length;
+  }
+
+  ownerOf(id: number): IndexedDocument {
+    const owner = Number.isInteger(id) ? this.#owners[id] : undefined;
+    if (!owner) throw usageError(`The index has no chunk ${id}. Its ids are 0 to ${this.chunkCount - 1}.`);
+    return owner;
+  }
+
+  chunk(id: number): Chunk {
+    const owner = this.ownerOf(id);
+    const stored = this.#open().chunk(this.#keyOf(owner), id - owner.firstChunk);
+    return { id, source: owner.source, hash: owner.hash, ...stored };
+  }
+
+  /** The whole of one of `documents`. */
+  read(document: IndexedDocument): Document {
+    return { ...this.#open().document(this.#keyOf(document)), source: document.source };
+  }
+
+  /** The chunks that hold a term, and how often each does. */
+  postings(term: string): { ids: number[]; counts: number[] } {
+    const found = { ids: [] as number[], counts: [] as number[] };
+    for (const [segment, steps] of this.#open().postings([...this.#slots.keys()], term)) {
+      const slots = this.#slots.get(segment);
+      readPostings(steps, (slot, count) => {
+        const id = slots?.get(slot);
+        if (id === undefined) return;
+        found.ids.push(id);
+        found.counts.push(count);
+      });
+    }
+    return found;
+  }
+
+  close(): void {
+    this.#store?.close();
+    this.#store = undefined;
+  }
+
+  #keyOf(document: IndexedDocument): string {
+    const key = this.#keys.get(document);
+    if (key === undefined) throw usageError(`${document?.source} is not one of this index's documents.`);
+    return key;
+  }
+
+  #open(): TextStore {
+    if (!this.#store) throw usageError("The index is closed.");
+    return this.#store;
+  }
+}

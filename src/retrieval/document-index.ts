@@ -1,0 +1,187 @@
+import { itemAt } from "../core/collections.js";
+import { usageError } from "../core/errors.js";
+import type { Document, Skipped } from "../documents/document.js";
+import type { Reranker } from "../local/encoder/reranker.js";
+import type { Control } from "../run/loop.js";
+import type { Chunk, Corpus, IndexedDocument } from "./corpus.js";
+import { keywordScorer } from "./keyword.js";
+import { best, diversified, fused, type Ranked } from "./ranking.js";
+import {
+  DEFAULT_EMBEDDINGS,
+  DEFAULT_RERANKER,
+  DEFAULT_SEARCH,
+  type Passage,
+  type RetrievalOptions,
+  SEARCH_TYPES,
+  type SearchFunction,
+  type SearchType,
+  searchOf,
+} from "./settings.js";
+import type { CorpusSource } from "./update.js";
+import { similarity, VectorIndex } from "./vector.js";
+import { batched } from "./work.js";
+
+export const QUERIES_PER_BATCH = 128;
+const DEFAULT_PASSAGES = 5;
+/** How far down the hybrid ranking `mmr` and `rerank` look, at the least. */
+const CANDIDATES = 20;
+
+export interface SearchOptions extends Pick<RetrievalOptions, "search"> {
+  /** How many passages. The default is 5. */
+  k?: number;
+}
+
+type IndexSettings = RetrievalOptions & Control & { chunkSize: number };
+
+export function checkSearch(search: unknown): void {
+  if (search === undefined || typeof search === "function" || SEARCH_TYPES.includes(search as SearchType)) return;
+  throw usageError(`--search must be one of ${SEARCH_TYPES.join(", ")}; got "${search}".`);
+}
+
+/** Like a cached promise, but a failure is not kept, so that a passing fault does not spoil the index. */
+function lazily<Value>(make: () => Promise<Value>): () => Promise<Value> {
+  let made: Promise<Value> | undefined;
+  return () => {
+    made ??= make().catch((error) => {
+      made = undefined;
+      throw error;
+    });
+    return made;
+  };
+}
+
+/** Documents, their chunks and the searches over them. A model is loaded when a search first needs it. */
+export class DocumentIndex {
+  readonly #corpus: Corpus;
+  readonly #keyword: ReturnType<typeof keywordScorer>;
+  readonly #owned: { close?(): unknown }[] = [];
+  readonly #vectorScores = batched(QUERIES_PER_BATCH, async (queries: string[]) =>
+    (await this.#completeVectors()).scores(queries),
+  );
+
+  constructor(
+    corpus: Corpus,
+    /** What it was opened from, and with. */
+    readonly from: CorpusSource,
+    readonly settings: IndexSettings,
+  ) {
+    this.#corpus = this.#own(corpus);
+    this.#keyword = keywordScorer(corpus);
+  }
+
+  get documents(): readonly IndexedDocument[] {
+    return this.#corpus.documents;
+  }
+
+  get skipped(): readonly Skipped[] {
+    return this.#corpus.skipped;
+  }
+
+  get chunkCount(): number {
+    return this.#corpus.chunkCount;
+  }
+
+  chunk(id: number): Chunk {
+    return this.#corpus.chunk(id);
+  }
+
+  /** The document that a chunk is from. */
+  documentOf(chunkId: number): IndexedDocument {
+    return this.#corpus.ownerOf(chunkId);
+  }
+
+  /** The whole of one of `documents`, which chunks' offsets point into. */
+  read(document: IndexedDocument): Document {
+    return this.#corpus.read(document);
+  }
+
+  /** Loads the models and embeds the documents now, where a first search would otherwise wait for that. */
+  async prepare(search = searchOf(this.settings)): Promise<void> {
+    if (search === "rerank") await this.#reranker();
+    if (search !== "keyword" && typeof search !== "function") await this.#completeVectors();
+  }
+
+  /** The best passages first. Searches that are under way at once share their calls to the embedding model. */
+  async search(query: string, options: SearchOptions = {}): Promise<Passage[]> {
+    const { k = DEFAULT_PASSAGES, search = searchOf(this.settings) } = options;
+    checkSearch(search);
+    if (typeof query !== "string") throw usageError("A query must be text.");
+    if (!Number.isInteger(k) || k < 1) throw usageError(`k must be a whole number, at least 1; got ${k}.`);
+    // A closed index must not load a model that nothing would close.
+    if (this.#owned.length === 0) throw usageError("The index is closed.");
+    if (query.trim() === "") return [];
+    const ranked = typeof search === "function" ? this.#rankBy(search, query, k) : this.#rank(search, query, k);
+    return (await ranked).map(({ id, score }) => ({ ...this.chunk(id), score }));
+  }
+
+  async close(): Promise<void> {
+    for (const resource of this.#owned.splice(0)) await resource.close?.();
+  }
+
+  async #rank(search: SearchType, query: string, k: number): Promise<Ranked[]> {
+    if (search === "keyword") return best(this.#keyword(query).scores, k, 0);
+    const vectorScores = await this.#vectorScores(query);
+    if (search === "vector") return best(vectorScores, k);
+    const scores = fused(this.#keyword(query), vectorScores);
+    if (search === "hybrid") return best(scores, k);
+    const candidates = best(scores, Math.max(CANDIDATES, 2 * k));
+    const ids = candidates.map(({ id }) => id);
+    if (search === "mmr") {
+      const vectors = await (await this.#vectors()).vectorsOf(ids);
+      return diversified(candidates, k, (first, second) => similarity(itemAt(vectors, first), itemAt(vectors, second)));
+    }
+    const texts = ids.map((id) => this.chunk(id).text);
+    const reranked = await (await this.#reranker()).score(query, texts);
+    if (reranked?.length !== ids.length || !reranked.every(Number.isFinite)) {
+      throw usageError("A reranker must give one number for each passage.");
+    }
+    return ids
+      .map((id, at) => ({ id, score: itemAt(reranked, at) }))
+      .sort((a, b) => b.score - a.score)
+      .slice(0, k);
+  }
+
+  async #rankBy(search: SearchFunction, query: string, k: number): Promise<Ranked[]> {
+    const found = await search(query, {
+      k,
+      chunkCount: this.chunkCount,
+      chunk: (id) => this.chunk(id),
+      search: (text, options) => this.search(text, { k: options?.k ?? k, search: options?.search ?? DEFAULT_SEARCH }),
+    });
+    const malformed = () => usageError("A search function must return a list of chunks, or of their ids.");
+    if (!Array.isArray(found)) throw malformed();
+    const ranked = new Map<number, Ranked>();
+    for (const item of found) {
+      const { id, score = 1 / (ranked.size + 1) } = typeof item === "number" ? { id: item } : Object(item);
+      if (typeof id !== "number") throw malformed();
+      if (!ranked.has(id)) ranked.set(id, { id, score });
+    }
+    return [...ranked.values()].slice(0, k);
+  }
+
+  readonly #vectors = lazily(async () => {
+    const { embeddings = DEFAULT_EMBEDDINGS, device, concurrency, observer } = this.settings;
+    const { openEmbedder } = await import("../models/open.js");
+    const embedder = await openEmbedder(embeddings, { device, concurrency, observer });
+    if (embedder !== embeddings) this.#own(embedder);
+    return this.#own(new VectorIndex(this.#corpus, embedder, this.settings));
+  });
+
+  readonly #completeVectors = lazily(async () => {
+    const vectors = await this.#vectors();
+    await vectors.complete();
+    return vectors;
+  });
+
+  readonly #reranker = lazily(async (): Promise<Pick<Reranker, "score">> => {
+    const { reranker = DEFAULT_RERANKER, device, observer } = this.settings;
+    if (typeof reranker !== "string") return reranker;
+    const { openReranker } = await import("../local/encoder/reranker.js");
+    return this.#own(await openReranker(reranker.replace(/^\s*hf:/i, ""), { device, observer }));
+  });
+
+  #own<Resource extends { close?(): unknown }>(resource: Resource): Resource {
+    this.#owned.unshift(resource);
+    return resource;
+  }
+}

@@ -1,0 +1,79 @@
+import { unitsOf } from "../text/words.js";
+
+/** The first character of a term tells its kind, so that the piece "ring" of "during" is not the word "ring". */
+const KIND = { whole: "=", piece: "~", phrase: "+" };
+
+/** Pieces and phrases repeat much of what their words say, so they count for half. */
+export const weightOf = (term: string): number => (term.startsWith(KIND.whole) ? 1 : 0.5);
+
+const IDEOGRAPHIC = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]/u;
+const SOUTHEAST_ASIAN = /^[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const HANGUL = /\p{sc=Hangul}/u;
+/** Past this it is a checksum or encoded data, which nobody looks for by its pieces. */
+const LONGEST_WORD = 64;
+const WORDS_REMEMBERED = 50_000;
+
+/** Accents, and the vowel signs of Arabic and Hebrew, which people leave out when they type. */
+const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f\u0670]|\u0640/g;
+
+const withoutAccents = (word: string) =>
+  word.normalize("NFD").replace(OPTIONAL_MARKS, "").normalize("NFC").replaceAll("đ", "d").replaceAll("ı", "i");
+
+function gramsOf(text: string, length: number, kind: string): string[] {
+  const characters = [...text];
+  const count = Math.max(1, characters.length - length + 1);
+  return Array.from({ length: count }, (_, start) => kind + characters.slice(start, start + length).join(""));
+}
+
+interface Unit {
+  script: "ideographic" | "southeast asian" | "spaced";
+  bare: string;
+  terms: string[];
+}
+
+function analyse(word: string): Unit {
+  const whole = KIND.whole + word;
+  if (IDEOGRAPHIC.test(word)) return { script: "ideographic", bare: word, terms: [whole] };
+  if (SOUTHEAST_ASIAN.test(word)) return { script: "southeast asian", bare: word, terms: [whole] };
+  const bare = withoutAccents(word);
+  // Four letters do the work of a stemmer and a decompounder in any language (McNamee and Mayfield, 2004).
+  // A Hangul syllable is two or three letters.
+  const pieces = HANGUL.test(word) ? gramsOf(`_${bare}`, 2, KIND.piece) : gramsOf(`_${bare}_`, 4, KIND.piece);
+  return { script: "spaced", bare, terms: word.length > LONGEST_WORD ? [whole] : [whole, ...pieces] };
+}
+
+const remembered = new Map<string, Unit>();
+
+function unitOf(word: string): Unit {
+  let unit = remembered.get(word);
+  if (unit) return unit;
+  if (remembered.size >= WORDS_REMEMBERED) remembered.clear();
+  unit = analyse(word);
+  remembered.set(word, unit);
+  return unit;
+}
+
+/**
+ * What keyword search matches, with repeats, and the text's length in words. No language needs to be known: each
+ * script gets what suits it. Chinese and Japanese have characters and their pairs; Thai, Lao, Khmer and Burmese have
+ * words and triples of characters; the rest have words, pieces of words and pairs of words.
+ */
+export function termsOf(text: string): { terms: string[]; length: number } {
+  const words = unitsOf(text);
+  const terms: string[] = [];
+  let previous: Unit | undefined;
+  for (const word of words) {
+    const unit = unitOf(word);
+    for (const term of unit.terms) terms.push(term);
+    if (unit.script === "southeast asian") {
+      // Triples run across the words, since the dictionary cuts names and loan words at random.
+      const joined = (previous?.script === unit.script ? previous.bare.slice(-2) : "") + word;
+      if (joined.length >= 3) terms.push(...gramsOf(joined, 3, KIND.whole));
+    } else if (previous) {
+      const isWord = previous.script === "ideographic" || unit.script === "ideographic";
+      terms.push(`${isWord ? KIND.whole : KIND.phrase}${previous.bare} ${unit.bare}`);
+    }
+    previous = unit;
+  }
+  return { terms, length: words.length };
+}

@@ -1,0 +1,155 @@
+import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { groupBy } from "../core/collections.js";
+import { usageError } from "../core/errors.js";
+import { digestOf, sha256 } from "../core/hash.js";
+import { chunksOf } from "../documents/chunks.js";
+import type { Document, Skipped } from "../documents/document.js";
+import { parseSource } from "../documents/read.js";
+import { isUrl, listSources, loadSource, nothingReadError, READER_VERSION } from "../documents/sources.js";
+import type { Control } from "../run/loop.js";
+import { Corpus } from "./corpus.js";
+import { PostingsWriter } from "./postings.js";
+import { type Prepared, TextStore } from "./text-store.js";
+import { VectorStore } from "./vector-store.js";
+import { forEachAtOnce } from "./work.js";
+
+/** Documents that come from somewhere other than files of their own, such as the paragraphs of a SQuAD file. */
+export interface GivenDocuments {
+  /** Where they come from. What was indexed under this name before, and is not given now, is deleted. */
+  name: string;
+  documents: readonly Document[];
+}
+
+export type CorpusSource = readonly string[] | GivenDocuments;
+
+/** A source whose content is known by its key, and need not be parsed if the store has that. */
+interface Candidate {
+  source: string;
+  key: string;
+  parse(): Promise<Document | Skipped>;
+}
+
+const FILES_AT_ONCE = 4;
+/** If files change this often while they are read, something keeps rewriting them. */
+const ATTEMPTS = 3;
+
+export const absoluteSource = (source: string): string => (isUrl(source) ? source : resolve(source));
+
+async function list(from: CorpusSource, chunkSize: number) {
+  if ("documents" in from) {
+    const load = (document: Document) => async (): Promise<Candidate> => ({
+      source: document.source,
+      key: digestOf(document.hash, chunkSize),
+      parse: async () => document,
+    });
+    return { loaders: from.documents.map(load), skipped: [] };
+  }
+  const load = (source: string) => async (): Promise<Candidate | Skipped> => {
+    const loaded = await loadSource(source);
+    if ("reason" in loaded) return loaded;
+    return {
+      source,
+      key: digestOf(loaded.hash, chunkSize, loaded.format, READER_VERSION),
+      parse: () => parseSource(loaded),
+    };
+  };
+  const { found, skipped } = await listSources(from);
+  return { loaders: found.map(load), skipped };
+}
+
+/** Gathers new documents into segments, and stores each as it fills, so that an interruption loses little. */
+function segmentWriter(store: TextStore, corpus: string, chunkSize: number) {
+  let postings = new PostingsWriter();
+  let documents: Prepared[] = [];
+  function flush(): void {
+    if (documents.length > 0) store.addSegment(corpus, documents, postings.finish());
+    [postings, documents] = [new PostingsWriter(), []];
+  }
+  async function add(key: string, document: Document): Promise<void> {
+    const chunks = chunksOf(document, chunkSize);
+    const { hash, title, warnings } = document;
+    const firstSlot = postings.slotCount;
+    const lengths = chunks.map(({ text }) => postings.add(text));
+    const textHashes = chunks.map(({ text }) => sha256(text).slice(0, 32));
+    documents.push({ key, document, chunks, entry: { hash, title, warnings, firstSlot, lengths, textHashes } });
+    if (!postings.isFull) return;
+    flush();
+    // Documents that are in memory never wait, and would keep Ctrl-C from its turn.
+    await nextTurn();
+  }
+  return { add, flush };
+}
+
+/** Parses and stores the sources whose content is new. Gives each source's key, or why it has none. */
+async function storeNew(store: TextStore, corpus: string, from: CorpusSource, chunkSize: number, control: Control) {
+  const { loaders, skipped } = await list(from, chunkSize);
+  const writer = segmentWriter(store, corpus, chunkSize);
+  async function reasonAgainst({ key, parse }: Candidate): Promise<string | undefined> {
+    if (store.has(key)) return undefined;
+    const known = store.failure(key);
+    if (known !== undefined) return known;
+    control.observer?.progress?.("Indexing", done, loaders.length);
+    parsedAny = true;
+    const parsed = await parse();
+    if (!("reason" in parsed)) return void (await writer.add(key, parsed));
+    store.addFailure(key, parsed.reason);
+    return parsed.reason;
+  }
+
+  // Copies of a file share one key, and so one reading.
+  const reasons = new Map<string, Promise<string | undefined>>();
+  const outcomes: (Skipped | Omit<Candidate, "parse">)[] = [];
+  let [done, parsedAny] = [0, false];
+  try {
+    await forEachAtOnce(loaders, FILES_AT_ONCE, async (load, index) => {
+      control.signal?.throwIfAborted();
+      const loaded = await load();
+      if ("key" in loaded && !reasons.has(loaded.key)) reasons.set(loaded.key, reasonAgainst(loaded));
+      const reason = "key" in loaded ? await reasons.get(loaded.key) : loaded.reason;
+      const { source } = loaded;
+      outcomes[index] = reason === undefined ? { source, key: (loaded as Candidate).key } : { source, reason };
+      done++;
+    });
+  } finally {
+    writer.flush();
+  }
+  if (parsedAny) control.observer?.progress?.("Indexing", done, loaders.length);
+  return {
+    read: outcomes.filter((outcome) => "key" in outcome),
+    skipped: [...skipped, ...outcomes.filter((outcome) => "reason" in outcome)],
+  };
+}
+
+function forgetVectors(textHashes: readonly string[]): void {
+  if (textHashes.length === 0) return;
+  const vectors = new VectorStore();
+  try {
+    vectors.delete(textHashes);
+  } finally {
+    vectors.close();
+  }
+}
+
+/** Brings the stored index in line with the sources, and opens it. Only content that is new is parsed. */
+export async function openCorpus(from: CorpusSource, chunkSize: number, control: Control = {}): Promise<Corpus> {
+  const names = "documents" in from ? [from.name] : from;
+  const corpus = digestOf("documents" in from, names.map(absoluteSource).sort(), chunkSize);
+  const store = new TextStore();
+  try {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const { read, skipped } = await storeNew(store, corpus, from, chunkSize, control);
+      const sourcesByKey = groupBy(read, ({ key }) => key);
+      const keys = [...sourcesByKey.keys()];
+      if (keys.length === 0) throw nothingReadError(names, skipped);
+      forgetVectors(store.setMembers(corpus, keys));
+      const entries = store.freeze(keys);
+      if (!entries) continue;
+      return new Corpus(store, sourcesByKey, entries, skipped);
+    }
+    throw usageError(`The documents in ${names.join(", ")} keep changing while they are indexed. Try again later.`);
+  } catch (error) {
+    store.close();
+    throw error;
+  }
+}

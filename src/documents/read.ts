@@ -1,15 +1,27 @@
+import PQueue from "p-queue";
 import { messageOf } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
-import { documentOf } from "./content.js";
 import type { Document, Reading, Skipped } from "./document.js";
+import { contentOf } from "./parse.js";
 import { type LoadedSource, listSources, loadSource, nothingReadError, type Sources } from "./sources.js";
 
+/** Enough to hide waits for disks and servers, and few enough to hold in memory. */
+const SOURCES_AT_ONCE = 4;
+
+export interface ReadOptions {
+  observer?: Observer;
+  /** Stops the reading before the next file. */
+  signal?: AbortSignal;
+}
+
 /** The text of one loaded source, or why it has none. Calls may overlap. */
-export async function parseSource({ source, bytes, hash }: LoadedSource): Promise<Document | Skipped> {
+export async function parseSource(loaded: LoadedSource): Promise<Document | Skipped> {
+  const { source, hash } = loaded;
   try {
-    const { decodeText } = await import("../files/text.js");
-    const document = documentOf(source, hash, { sections: [{ blocks: [decodeText(bytes)] }] });
-    return document.text ? document : { source, reason: "it is empty" };
+    const [content, { documentOf }] = await Promise.all([contentOf(loaded), import("./content.js")]);
+    const document = documentOf(source, hash, content);
+    if (document.text) return document;
+    return { source, reason: ["it is empty: it holds no text", ...document.warnings].join("; ") };
   } catch (error) {
     return { source, reason: messageOf(error) };
   }
@@ -24,16 +36,23 @@ export function reportGaps({ documents, skipped }: Reading, observer: Observer |
 }
 
 /** Reads every source. One that cannot be read is skipped; if none can, that is an error. */
-export async function readDocuments(sources: Sources, { observer }: { observer?: Observer } = {}): Promise<Reading> {
+export async function readDocuments(sources: Sources, { observer, signal }: ReadOptions = {}): Promise<Reading> {
   const { found, skipped } = await listSources(sources);
-  const documents: Document[] = [];
-  for (const source of found) {
-    const loaded = await loadSource(source);
-    const result = "reason" in loaded ? loaded : await parseSource(loaded);
-    if ("reason" in result) skipped.push(result);
-    else documents.push(result);
-  }
-  if (documents.length === 0) throw nothingReadError(sources, skipped);
-  reportGaps({ documents, skipped }, observer);
-  return { documents, skipped };
+  let done = 0;
+  const results = await new PQueue({ concurrency: SOURCES_AT_ONCE }).addAll(
+    found.map((source) => async () => {
+      signal?.throwIfAborted();
+      const loaded = await loadSource(source);
+      const result = "reason" in loaded ? loaded : await parseSource(loaded);
+      observer?.progress?.("Reading", ++done, found.length);
+      return result;
+    }),
+  );
+  const reading = {
+    documents: results.filter((result) => "text" in result),
+    skipped: [...results.filter((result) => "reason" in result), ...skipped],
+  };
+  if (reading.documents.length === 0) throw nothingReadError(sources, reading.skipped);
+  reportGaps(reading, observer);
+  return reading;
 }

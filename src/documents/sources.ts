@@ -4,7 +4,8 @@ import { usageError } from "../core/errors.js";
 import { sha256 } from "../core/hash.js";
 import { reasonOf } from "../files/read.js";
 import type { Skipped } from "./document.js";
-import { FORMAT_NAMES, type Format, formatOfName, MAX_SOURCE_BYTES } from "./formats.js";
+import { download } from "./download.js";
+import { FORMAT_NAMES, type Format, formatOfName, MAX_SOURCE_BYTES, tooLarge, unsupportedReason } from "./formats.js";
 
 export { READER_VERSION } from "./formats.js";
 
@@ -14,7 +15,7 @@ export type Sources = string | readonly string[];
 /** A file's or URL's bytes, not yet parsed. */
 export interface LoadedSource {
   source: string;
-  bytes: Uint8Array;
+  bytes: Buffer;
   hash: string;
   /** What its name or its server says it is. */
   format?: Format;
@@ -46,7 +47,7 @@ export async function listSources(sources: Sources): Promise<{ found: string[]; 
       seen.add(real);
       found.push(path);
     } else {
-      skipped.push({ source: path, reason: `its format is not supported (${FORMAT_NAMES} are)` });
+      skipped.push({ source: path, reason: unsupportedReason(path) });
     }
   }
 
@@ -62,16 +63,14 @@ export async function listSources(sources: Sources): Promise<{ found: string[]; 
 }
 
 async function loadFile(path: string): Promise<Pick<LoadedSource, "bytes" | "format">> {
-  if ((await stat(path)).size > MAX_SOURCE_BYTES) {
-    throw new Error(`it is over the limit of ${MAX_SOURCE_BYTES / 2 ** 20} MB`);
-  }
+  if ((await stat(path)).size > MAX_SOURCE_BYTES) throw tooLarge(MAX_SOURCE_BYTES);
   return { bytes: await readFile(path), format: formatOfName(path) };
 }
 
 /** The bytes and hash of one entry of `listSources`, or why they cannot be had. It loads no parser. */
 export async function loadSource(source: string): Promise<LoadedSource | Skipped> {
   try {
-    const loaded = await loadFile(source);
+    const loaded = isUrl(source) ? await download(source) : await loadFile(source);
     return { source, hash: sha256(loaded.bytes), ...loaded };
   } catch (error) {
     return { source, reason: reasonOf(error) };

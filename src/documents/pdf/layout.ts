@@ -1,0 +1,72 @@
+import type { Section } from "../content.js";
+import { boundsOf, LINE_END_HYPHEN, type Page, turned } from "./geometry.js";
+import { hyphenMender } from "./hyphens.js";
+import { lineJoint, type Paragraph, paragraphsOf, runsOn } from "./paragraphs.js";
+import { rowsOf } from "./rows.js";
+import { carryHeader, type PlacedTable, tableAt } from "./tables.js";
+
+type Item = Paragraph | PlacedTable;
+
+const isTable = (item: Item | undefined): item is PlacedTable => item !== undefined && "rows" in item;
+
+function itemsOf({ fragments, flow }: Page, lastBefore: Item | undefined): Item[] {
+  const upright = flow === "across" ? fragments : fragments.map((box) => ({ ...turned(box, flow), text: box.text }));
+  const { right } = boundsOf(upright);
+  const rows = rowsOf(upright);
+  const items: Item[] = [];
+  for (let index = 0; index < rows.length; ) {
+    const before = index === 0 && isTable(lastBefore) ? lastBefore : undefined;
+    const table = tableAt(rows, index, before?.columns);
+    if (table) {
+      index += table.rows.length;
+      if (before) carryHeader(before, table);
+      items.push(table);
+      continue;
+    }
+    const row = rows[index++] ?? [];
+    if (row.length > 1 && row.every(({ lines }) => lines.length === 1)) {
+      items.push({ text: row.map(({ lines }) => lines[0]?.text).join(" "), size: 0, open: false });
+      continue;
+    }
+    for (const stack of row) {
+      const paragraphs = paragraphsOf(stack, right);
+      const [last, first] = [items.at(-1), paragraphs[0]];
+      if (last && first && !isTable(last) && runsOn(last, first)) {
+        items.pop();
+        first.text = last.text + lineJoint(last.text, first.text) + first.text;
+      }
+      items.push(...paragraphs);
+    }
+  }
+  return items;
+}
+
+/** What joins a page to the one before if a sentence runs on. A word that the break cuts moves whole to the earlier page. */
+function jointBetween(last: Item | undefined, first: Item | undefined): string | undefined {
+  if (!last || !first || isTable(last) || isTable(first) || !runsOn(last, first)) return undefined;
+  if (/\p{L}-$/u.test(last.text.slice(-2).replace(LINE_END_HYPHEN, "-"))) {
+    const [restWithSpace = "", rest] = /^(\S*)\s*/.exec(first.text) ?? [];
+    last.text = last.text.slice(0, -1) + LINE_END_HYPHEN + rest;
+    first.text = first.text.slice(restWithSpace.length);
+  }
+  return lineJoint(last.text, first.text);
+}
+
+/** Each page's paragraphs and tables. */
+export function sectionsOf(pages: Page[]): Section[] {
+  const laidOut: { items: Item[]; joint?: string }[] = [];
+  for (const page of pages) {
+    const last = laidOut.at(-1)?.items.at(-1);
+    const items = itemsOf(page, last);
+    laidOut.push({ items, joint: jointBetween(last, items[0]) });
+  }
+  const texts = laidOut.flatMap(({ items }) => items.flatMap((item) => (isTable(item) ? item.rows.flat() : item.text)));
+  const mend = hyphenMender(texts.join("\n"));
+  // Symbol fonts put their bullets in the private use area.
+  const finish = (text: string) => mend(text).replace(/^[\uf000-\uf8ff](?= )/gm, "•");
+  return laidOut.map(({ items, joint }, index) => ({
+    page: index + 1,
+    joint,
+    blocks: items.map((item) => (isTable(item) ? item.rows.map((cells) => cells.map(mend)) : finish(item.text))),
+  }));
+}

@@ -1,0 +1,110 @@
+import { groupBy } from "../../core/collections.js";
+import { type Box, boundsOf, type Fragment, heightOf, median, onOneLine, overlapX, type Page } from "./geometry.js";
+
+/** The parts of a page's height in which a header or a footer can stand. */
+const MARGINS = { top: 0.13, bottom: 0.17 };
+const MAX_RUNNING_LINES = 3;
+const PAGE_NUMBER =
+  /^[-–—\s]*(?:(?:page|trang|p\.|第)\s*)?(?:\d{1,3}|[ivx]{1,6})\s*[頁页]?(?:\s*(?:of|\/|／|[，,]?\s*共)\s*\d{1,4}\s*[頁页]?)?[-–—\s]*$/i;
+
+/** The fragments at one height near a page's edge. */
+interface Band extends Box {
+  page: number;
+  fragments: Fragment[];
+  /** What it would share with its like on other pages. */
+  keys: string[];
+}
+
+/** Its text, and its text with each number in turn taken as one that counts the pages. */
+function keysOf(fragments: Fragment[], page: number): string[] {
+  // Sorted, since left and right pages mirror each other.
+  const texts = fragments.map(({ text }) => text.replace(/\s+/g, ""));
+  const text = texts.toSorted().join("|");
+  const counted = [...text.matchAll(/\d+/g)]
+    .filter(([digits]) => Number(digits) <= page + 2)
+    .map(
+      ({ 0: digits, index }) => `${text.slice(0, index)}#${Number(digits) - page}#${text.slice(index + digits.length)}`,
+    );
+  // A chapter's title changes, but the page number at one end of its line goes on counting.
+  const numbers = [texts[0], texts.at(-1)].filter((end) => /^\d+$/.test(end ?? ""));
+  return [...new Set([text, ...counted, ...numbers.map((digits) => `#${Number(digits) - page}`)])];
+}
+
+/** From the edge inwards, with one band more than could be running. */
+function bandsOf({ fragments, height }: Page, page: number, edge: "top" | "bottom"): Band[] {
+  const depthOf = (box: Box) => (edge === "top" ? box.top : height - box.bottom);
+  const groups: Fragment[][] = [];
+  for (const fragment of fragments.toSorted((a, b) => depthOf(a) - depthOf(b))) {
+    const group = groups.at(-1);
+    if (group?.[0] && onOneLine(group[0], fragment) && heightOf(fragment) < 3 * heightOf(group[0]))
+      group.push(fragment);
+    else if (groups.length > MAX_RUNNING_LINES) break;
+    else groups.push([fragment]);
+  }
+  return groups.map((group) => {
+    group.sort((a, b) => a.left - b.left);
+    return { ...boundsOf(group), page, fragments: group, keys: keysOf(group, page) };
+  });
+}
+
+const gapBetween = (a: Box, b: Box | undefined) => (b ? Math.max(a.top - b.bottom, b.top - a.bottom) : Infinity);
+
+/** A table's header is repeated at the top of each page too, but the next line has its columns. */
+function isTableRow(band: Band, next: Band | undefined): boolean {
+  if (!next || gapBetween(band, next) > 1.5 * heightOf(band)) return false;
+  const matched = band.fragments.map((cell) => next.fragments.findIndex((other) => overlapX(cell, other) > 0));
+  return new Set(matched.filter((index) => index >= 0)).size >= Math.max(2, band.fragments.length - 1);
+}
+
+function runningAt(pages: Page[], edge: "top" | "bottom", bodySize: number): Band[] {
+  const bandsByPage = pages.map((page, index) => bandsOf(page, index + 1, edge));
+  const placed = bandsByPage.flat().flatMap((band) => band.keys.map((key) => ({ key, band })));
+  const byKey = groupBy(placed, ({ key }) => key);
+  const depthOf = (band: Band) => (edge === "top" ? band.bottom : (pages[band.page - 1]?.height ?? 0) - band.top);
+  const level = (a: Band, b: Band) => Math.abs(depthOf(a) - depthOf(b)) < 3;
+  // Counted in nearby pages: two of five are enough for a header that only left pages have.
+  const repeats = (band: Band) =>
+    band.keys.some((key) => {
+      const likes = byKey.get(key) ?? [];
+      const isNear = (other: Band) => other !== band && Math.abs(other.page - band.page) <= 2 && level(band, other);
+      return likes.length >= Math.min(3, Math.ceil(pages.length / 2)) && likes.some((like) => isNear(like.band));
+    });
+
+  return bandsByPage.flatMap((bands, index) => {
+    const margin = MARGINS[edge] * (pages[index]?.height ?? 0);
+    const standsApart = (at: number) =>
+      bands[at] !== undefined && gapBetween(bands[at], bands[at + 1]) > 0.7 * bodySize;
+    const isNumber = (band: Band, at: number) =>
+      at === 0 &&
+      standsApart(at) &&
+      band.fragments.some(({ text }) => PAGE_NUMBER.test(text) && (band.fragments.length === 1 || !/^\w+$/.test(text)));
+    let count = bands.findIndex((band, at) => {
+      const isHeading = heightOf(band) > 1.3 * bodySize;
+      const isBody = depthOf(band) > margin || isTableRow(band, bands[at + 1]) || (isHeading && !isConstant(band));
+      return isBody || at === MAX_RUNNING_LINES || !(repeats(band) || isNumber(band, at));
+    });
+    if (count < 0) count = bands.length;
+    // Where the body repeats as well, as in a batch of forms, only a gap shows where the header ends.
+    const next = bands[count];
+    if (next && repeats(next)) while (count > 0 && !standsApart(count - 1)) count--;
+    return bands.slice(0, count);
+  });
+
+  /** Large type is a slide's or a chapter's title, unless nearly every page has the very same. */
+  function isConstant(band: Band): boolean {
+    return (byKey.get(band.keys[0] ?? "")?.length ?? 0) >= Math.max(2, 0.8 * pages.length);
+  }
+}
+
+/** The pages without their running headers, footers and page numbers. */
+export function withoutRunningLines(pages: Page[]): Page[] {
+  const sizes = pages.flatMap(({ fragments }) => fragments.map((box) => Math.min(heightOf(box), box.right - box.left)));
+  const bands = (["top", "bottom"] as const).flatMap((edge) => runningAt(pages, edge, median(sizes)));
+  const running = new Set(bands.flatMap(({ fragments }) => fragments));
+  const bodies = pages.map((page) => ({
+    ...page,
+    fragments: page.fragments.filter((fragment) => !running.has(fragment)),
+  }));
+  // Labels or tickets can have nothing but one such line, and then it is their content.
+  return bodies.some(({ fragments, pictureShare }) => fragments.length > 0 || pictureShare > 0) ? bodies : pages;
+}

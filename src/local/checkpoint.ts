@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { type FairmarkError, messageOf, usageError } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import { type ModelFiles, openHubModel } from "./hub.js";
+import { expandHome } from "./hub-client.js";
 
 /** A model in the layout that `transformers` saves. Files are downloaded as they are asked for. */
 export interface Checkpoint<Config = Record<string, unknown>> extends ModelFiles {
@@ -22,7 +22,7 @@ export const refusal = (name: string, reason: string): FairmarkError =>
   usageError(`hf:${name} cannot run in process: ${reason}. Serve it, and name it with ollama: or remote: instead.`);
 
 function openFolder(name: string): ModelFiles | undefined {
-  const folder = resolve(name.replace(/^~(?=$|[/\\])/, homedir()));
+  const folder = resolve(expandHome(name));
   if (existsSync(join(folder, "config.json"))) {
     return { has: (file) => existsSync(join(folder, file)), path: async (file) => join(folder, file) };
   }

@@ -36,7 +36,7 @@ export interface Session {
 /** Installs the engine in the cache from the lock file that ships with the package, and returns the folder. */
 async function fetchEngine(observer?: Observer): Promise<string> {
   const assets = packagePath("assets", "engine");
-  // npm leaves files named package-lock.json out of a published package.
+  // Packers leave out or rewrite files with the usual names.
   const lock = join(assets, "lock.json");
   const folder = cachePath("engine", sha256(await readFile(lock)).slice(0, 16));
   if (existsSync(folder)) return folder;
@@ -60,14 +60,21 @@ async function fetchEngine(observer?: Observer): Promise<string> {
   return folder;
 }
 
+/** Another minor version, which the user's project may hold for its own reasons, lacks operators and options. */
+function isSuitable(require: NodeJS.Require): boolean {
+  const minorOf = (version: string) => /\d+\.\d+/.exec(version)?.[0];
+  try {
+    const wanted = require(packagePath("assets", "engine", "manifest.json")).dependencies[PACKAGE];
+    return minorOf(require(`${PACKAGE}/package.json`).version) === minorOf(wanted);
+  } catch {
+    return false;
+  }
+}
+
 async function loadEngine(observer?: Observer): Promise<typeof Runtime> {
   process.env.ORT_DISABLE_TELEMETRY = "1";
-  let require = createRequire(import.meta.url);
-  try {
-    require.resolve(PACKAGE);
-  } catch {
-    require = createRequire(join(await fetchEngine(observer), "package.json"));
-  }
+  const here = createRequire(import.meta.url);
+  const require = isSuitable(here) ? here : createRequire(join(await fetchEngine(observer), "package.json"));
   try {
     const runtime: typeof Runtime = require(PACKAGE);
     // It would print its errors as well as throw them.

@@ -1,17 +1,17 @@
 import { randomInt } from "node:crypto";
-import { itemAt } from "../core/collections.js";
 import { fault } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
-import { cutAtStop, type Model, type ModelReply, type ModelRequest } from "../core/model.js";
-import { openCheckpoint } from "./checkpoint.js";
+import type { Model, ModelReply, ModelRequest } from "../core/model.js";
+import { type Checkpoint, openCheckpoint } from "./checkpoint.js";
 import { type Architecture, architectureOf, type DecoderConfig, weightBytesOf } from "./decoder/architecture.js";
 import { createBatcher } from "./decoder/batcher.js";
 import { openNetwork } from "./decoder/network.js";
 import { checkOptions } from "./decoder/options.js";
 import { PAGE_TOKENS, pageBytesOf, pagesFor } from "./decoder/pages.js";
 import { loadPromptFormat } from "./decoder/prompt-format.js";
+import { createReplyReader } from "./decoder/reply-text.js";
 import { type EngineSettings, openEngine } from "./engine.js";
-import { loadTokenizer } from "./tokenizer.js";
+import { loadTokenizer, type Tokenizer } from "./tokenizer.js";
 import { checkMemory, memoryBytes } from "./weight-file.js";
 import { openWeights } from "./weights.js";
 
@@ -21,7 +21,7 @@ const ANSWER_TOKENS = 1024;
 const THINKING_TOKENS = 8192;
 const USUAL_CACHE_BYTES = 4 * 2 ** 30;
 
-export interface LocalModelSettings extends EngineSettings {
+interface LocalModelSettings extends EngineSettings {
   /** From `--model-option`. */
   options?: Record<string, unknown>;
 }
@@ -36,6 +36,14 @@ function cachePagesOf(architecture: Architecture, batchSize: number, megabytes?:
   return Math.max(2, Math.floor(Math.min(bytes, 2 * batchSize * contextBytes) / pageBytes));
 }
 
+/** The tokenizer's counts too, since a config.json may keep GPT-2's number after a change of vocabulary. */
+async function endTokensOf(checkpoint: Checkpoint<DecoderConfig>, tokenizer: Tokenizer): Promise<number[]> {
+  const generation = await checkpoint.json<DecoderConfig>("generation_config.json");
+  const text = tokenizer.specialTokens.eos_token;
+  const named = [generation?.eos_token_id ?? checkpoint.config.eos_token_id, text && tokenizer.idOf(text)];
+  return named.flat().filter((token) => typeof token === "number");
+}
+
 /** `name` is a folder or a name on the hub, without `hf:`. */
 export async function openLocalModel(name: string, settings: LocalModelSettings = {}): Promise<Model> {
   const { top_k: topK, batch_size: batchSize = BATCH_SIZE, cache_mb, ...variables } = checkOptions(settings.options);
@@ -46,12 +54,7 @@ export async function openLocalModel(name: string, settings: LocalModelSettings 
 
   const tokenizer = await loadTokenizer(checkpoint);
   const format = await loadPromptFormat(checkpoint, tokenizer, variables);
-  const generation = await checkpoint.json<DecoderConfig>("generation_config.json");
-  const endText = tokenizer.specialTokens.eos_token;
-  const endTokens = [
-    (generation ?? checkpoint.config).eos_token_id ?? checkpoint.config.eos_token_id,
-    endText && tokenizer.idOf(endText),
-  ].flat();
+  const endTokens = await endTokensOf(checkpoint, tokenizer);
   const thinks = format.template?.includes("<think>") && variables.enable_thinking !== false;
 
   const weights = await openWeights(checkpoint, architecture.family === "gpt2" ? "transformer." : "model.");
@@ -59,15 +62,7 @@ export async function openLocalModel(name: string, settings: LocalModelSettings 
   const contextTokens = Math.min(architecture.contextTokens, (cachePages - 1) * PAGE_TOKENS);
   const batcher = createBatcher(await openNetwork(weights, architecture, cachePages, settings), batchSize);
 
-  const bare = (text: string) => tokenizer.encode(text, { add_special_tokens: false }).ids;
-  // SentencePiece drops the space at the start of a text, which a continuation needs, so it is decoded after a letter.
-  const letter = bare("a");
-  const continuation = (tokens: number[]) =>
-    tokenizer.decode([...letter, ...tokens]).slice(tokenizer.decode(letter).length);
-
-  async function generate(request: ModelRequest, signal?: AbortSignal): Promise<ModelReply> {
-    const isChat = typeof request.prompt !== "string";
-    const { tokens: prompt, stop: ownStop } = format.encode(request.prompt);
+  function checkPrompt(prompt: number[]): void {
     if (prompt.length === 0) throw fault("The prompt is empty.");
     if (prompt.length >= contextTokens) {
       const limit = contextTokens < architecture.contextTokens ? "the cache's memory holds" : `hf:${name} takes`;
@@ -76,32 +71,25 @@ export async function openLocalModel(name: string, settings: LocalModelSettings 
     if (prompt.some((token) => !(token < architecture.vocabulary))) {
       throw fault(`The prompt has a token that the tokenizer of hf:${name} knows and its weights do not.`);
     }
-    const wanted =
-      request.maxOutputTokens ?? (request.answerTokens ?? ANSWER_TOKENS) + (thinks && isChat ? THINKING_TOKENS : 0);
-    const limit = Math.min(wanted, contextTokens - prompt.length);
+  }
 
-    const stop = [...(request.stop ?? []), ...ownStop].filter(Boolean);
-    // A special token has no text for a stop sequence to be found in.
-    const silentStops = stop.map(tokenizer.idOf).filter((token) => token !== undefined && !continuation([token]));
-    const ends = new Set([...endTokens, ...silentStops]);
-    const hasEnded = (reply: number[]) => ends.has(itemAt(reply, reply.length - 1));
-    // A token has at least a byte, so a stop that has just been completed lies within this many.
-    const tailTokens = Math.max(0, ...stop.map((sequence) => Buffer.byteLength(sequence)));
-    const hasStopped = (reply: number[]) =>
-      tailTokens > 0 &&
-      cutAtStop(continuation(reply.slice(-tailTokens)), stop) !== undefined &&
-      cutAtStop(continuation(reply), stop) !== undefined;
+  async function generate(request: ModelRequest, signal?: AbortSignal): Promise<ModelReply> {
+    const { temperature = 0, topP = 1, seed = randomInt(2 ** 31), answerTokens = ANSWER_TOKENS } = request;
+    const { tokens: prompt, stop, dropsSpace } = format.encode(request.prompt);
+    checkPrompt(prompt);
+    const thinkingTokens = thinks && typeof request.prompt !== "string" ? THINKING_TOKENS : 0;
+    const maxTokens = Math.min(request.maxOutputTokens ?? answerTokens + thinkingTokens, contextTokens - prompt.length);
+    const { isFinished, read } = createReplyReader(
+      tokenizer,
+      endTokens,
+      [...(request.stop ?? []), ...stop].filter(Boolean),
+    );
 
-    const { temperature = 0, topP = 1, seed = randomInt(2 ** 31) } = request;
-    const isFinished = (reply: number[]) => reply.length >= limit || hasEnded(reply) || hasStopped(reply);
-    const { reply, latencyMs } = await batcher.generate({ prompt, temperature, topP, topK, seed, isFinished }, signal);
-
-    const whole = continuation(hasEnded(reply) ? reply.slice(0, -1) : reply);
-    const cut = cutAtStop(whole, stop);
-    const dropsSpace = isChat && (!format.template || !tokenizer.decode(reply).startsWith(" "));
-    const text = dropsSpace ? (cut ?? whole).replace(/^ /, "") : (cut ?? whole);
-    const finish = hasEnded(reply) || cut !== undefined ? "stop" : "length";
-    return { text, finish, inputTokens: prompt.length, outputTokens: reply.length, latencyMs };
+    const order = { prompt, maxTokens, temperature, topP, topK, seed, isFinished };
+    const { reply, latencyMs } = await batcher.generate(order, signal);
+    const { text, finish } = read(reply);
+    const counts = { inputTokens: prompt.length, outputTokens: reply.length };
+    return { text: dropsSpace ? text.replace(/^ /, "") : text, finish, ...counts, latencyMs };
   }
 
   const reading = [tokenizer.digest, format.template, variables, endTokens, contextTokens];
@@ -111,7 +99,7 @@ export async function openLocalModel(name: string, settings: LocalModelSettings 
     identity: `hf:${digestOf(weights.digest, checkpoint.config, reading, topK, settings.device ?? "cpu")}`,
     concurrency: batchSize,
     contextTokens,
-    countTokens: (text) => bare(text).length,
+    countTokens: (text) => tokenizer.encode(text, { add_special_tokens: false }).ids.length,
     generate,
     close: batcher.close,
   };

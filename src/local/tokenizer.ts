@@ -114,12 +114,26 @@ async function fromVocabulary(
 const IDEOGRAPH =
   /[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u{20000}-\u{2a6df}\u{2a700}-\u{2ceaf}\u{2f800}-\u{2fa1f}]/gu;
 
+interface Splitter {
+  type: string;
+  individual_digits?: boolean;
+  pretokenizers?: Splitter[];
+}
+
+/** The library splits off only ASCII digits, where the model was trained with ², ½ and ５ split off too. */
+function withAllDigits(splitter: Splitter | null): unknown {
+  if (splitter?.pretokenizers) return { ...splitter, pretokenizers: splitter.pretokenizers.map(withAllDigits) };
+  if (splitter?.type !== "Digits") return splitter;
+  const Regex = splitter.individual_digits ? String.raw`\p{N}` : String.raw`\p{N}+`;
+  return { type: "Split", pattern: { Regex }, behavior: "Isolated", invert: false };
+}
+
 function libraryOf(definition: string, settings: TokenizerSettings) {
   const parts = JSON.parse(definition);
   const { vocab, unk_id, byte_fallback } = parts.model;
   const isPlainUnigram = Array.isArray(vocab) && Number.isInteger(unk_id) && !byte_fallback;
   if (isPlainUnigram) parts.model.vocab = vocab.slice(0, unk_id + 1);
-  const library = new Library(parts, settings);
+  const library = new Library({ ...parts, pre_tokenizer: withAllDigits(parts.pre_tokenizer) }, settings);
   if (isPlainUnigram) fillUnigram(library.model, vocab);
   // The library misses the ideographs that take two UTF-16 units, which are common in names.
   if (parts.normalizer?.type === "BertNormalizer") {

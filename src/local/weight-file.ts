@@ -1,4 +1,4 @@
-import { readdir, rm, stat, utimes } from "node:fs/promises";
+import { stat, utimes } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import { digestOf } from "../core/hash.js";
@@ -7,6 +7,7 @@ import { cachePath } from "../files/places.js";
 import { writeWhole } from "../files/write.js";
 import { refusal } from "./checkpoint.js";
 import { elementsOf, readTensor, type StoredTensor, transposed } from "./stored-tensor.js";
+import { tidyFolder } from "./tidy.js";
 import type { Weights } from "./weights.js";
 
 /** The engine maps tensors into memory, and reads aligned ones fastest. */
@@ -14,7 +15,6 @@ const ALIGNMENT_BYTES = 4096;
 const WRITE_BYTES = 2 ** 26;
 /** Someone who scores each checkpoint of a training run would otherwise fill the disk with copies. */
 const KEPT_BYTES = 20 * 2 ** 30;
-const IN_USE_MS = 10 * 60_000;
 
 /** The machine's memory, or the container's. */
 export const memoryBytes = (): number => Math.min(totalmem(), process.constrainedMemory() || totalmem());
@@ -25,17 +25,6 @@ export function checkMemory(name: string, weightBytes: number): void {
   if (neededBytes <= memoryBytes()) return;
   const [needed, present] = [neededBytes, memoryBytes()].map((bytes) => (bytes / 2 ** 30).toFixed(1));
   throw refusal(name, `in full precision it needs about ${needed} GB of memory, and this machine has ${present} GB`);
-}
-
-async function dropLeastRecentlyUsed(folder: string): Promise<void> {
-  const paths = (await readdir(folder)).map((name) => join(folder, name));
-  const files = await Promise.all(paths.map(async (path) => ({ path, status: await stat(path) })));
-  let bytes = 0;
-  for (const { path, status } of files.sort((a, b) => b.status.mtimeMs - a.status.mtimeMs)) {
-    bytes += status.size;
-    const isUnwanted = bytes > KEPT_BYTES || path.endsWith(".partial");
-    if (isUnwanted && Date.now() - status.mtimeMs > IN_USE_MS) await rm(path);
-  }
 }
 
 /** Gathers the tensors that a graph uses, and writes them as float32 to one file in the cache, unless it is there. */
@@ -74,11 +63,11 @@ export function planWeightFile(weights: Weights) {
       const location = digestOf(weights.digest, tensors).slice(0, 32);
       const path = join(folder, location);
       const existing = await stat(path).catch(() => undefined);
-      // Tidying is a courtesy, which another process or a read-only cache may get in the way of.
+      // The time marks it as in use, unless the cache is read-only.
       if (existing?.size === totalBytes) await utimes(path, new Date(), new Date()).catch(() => {});
       else {
         await writeWhole(path, content(observer));
-        await dropLeastRecentlyUsed(folder).catch(() => {});
+        await tidyFolder(folder, KEPT_BYTES);
       }
       return { folder, location, tensors };
     },

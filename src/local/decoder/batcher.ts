@@ -1,18 +1,19 @@
-import { itemAt } from "../../core/collections.js";
+import { itemAt, sum } from "../../core/collections.js";
 import { fault } from "../../core/errors.js";
 import type { Network } from "./network.js";
 import { PAGE_TOKENS, pagesFor, type Trail } from "./pages.js";
 import { commonLength, type Prompt, readPrompt } from "./prompts.js";
 import { createSampler, type Sampling } from "./sampling.js";
 
-/** No sample starts once this share of the cache is taken: the rest is for those under way to grow into. */
-const ADMITTED_SHARE = 0.6;
+/** A sample starts when every reply has room to grow this much. Room for a thinking model's limit would leave few rows. */
+const RESERVED_TOKENS = 1024;
 /** Below this the logits could overflow, and the choice is as good as greedy. */
 const LEAST_TEMPERATURE = 1e-6;
 
 export interface Order extends Sampling {
   /** With the longest reply, it must fit in the cache. */
   prompt: number[];
+  maxTokens: number;
   /** Asked after each token. */
   isFinished(reply: number[]): boolean;
 }
@@ -33,6 +34,9 @@ interface Sample {
   beganMs: number;
 }
 
+const pagesToGrow = ({ maxTokens }: Order, tokens: number) =>
+  pagesFor(Math.min(maxTokens, tokens + RESERVED_TOKENS)) - pagesFor(tokens);
+
 /** Decodes the orders in flight together, at most `batchSize` at once, and starts a waiting one as each ends. */
 export function createBatcher(network: Network, batchSize: number) {
   const { store } = network;
@@ -45,7 +49,8 @@ export function createBatcher(network: Network, batchSize: number) {
   function advance({ job, reply, pick, beganMs }: Sample, probabilities: Float32Array): void {
     try {
       reply.push(pick(probabilities));
-      if (job.order.isFinished(reply)) job.resolve({ reply, latencyMs: performance.now() - beganMs });
+      const isOver = reply.length >= job.order.maxTokens || job.order.isFinished(reply);
+      if (isOver) job.resolve({ reply, latencyMs: performance.now() - beganMs });
     } catch (error) {
       job.reject(error);
     }
@@ -73,9 +78,9 @@ export function createBatcher(network: Network, batchSize: number) {
         known.tokens.length === tokens.length &&
         commonLength(known.tokens, tokens) === tokens.length,
     );
-    // A sample that has just started has no page yet.
-    const needed = (prompt ? 0 : pagesFor(tokens.length)) + 1 + samples.filter(({ trail }) => !trail.tokens).length;
-    if (samples.length > 0 && store.free() - needed < store.capacity * (1 - ADMITTED_SHARE)) return false;
+    const needed = (prompt ? 0 : pagesFor(tokens.length)) + pagesToGrow(job.order, 0);
+    const reserved = sum(samples.map(({ job, trail }) => pagesToGrow(job.order, trail.tokens)));
+    if (samples.length > 0 && store.free() < needed + reserved) return false;
     if (!prompt) {
       if (store.free() < needed) sweep(false);
       prompt = await readPrompt(network, { tokens, temperature }, prompts, () => !job.isSettled);

@@ -7,8 +7,13 @@ type StoredTemplate = string | { name: string; template: string }[] | null | und
 
 export interface PromptFormat {
   template?: string;
-  /** The prompt's tokens, and where a reply ends besides the request's own stops. */
-  encode(prompt: string | Message[]): { tokens: number[]; stop: string[] };
+  encode(prompt: string | Message[]): {
+    tokens: number[];
+    /** Where a reply ends, besides the request's own stops. */
+    stop: string[];
+    /** Whether a space at the reply's start belongs to the format. */
+    dropsSpace: boolean;
+  };
 }
 
 async function findTemplate(checkpoint: Checkpoint<unknown>, tokenizer: Tokenizer): Promise<string | undefined> {
@@ -64,6 +69,9 @@ export async function loadPromptFormat(
   const isLlama = /Llama/.test(String(settings.tokenizer_class));
   const addsFirst = isLlama ? (settings.add_bos_token ?? true) : settings.add_bos_token || undefined;
 
+  // To SentencePiece every word starts with a space, the first too.
+  const spacesWords = tokenizer.encode("a", { add_special_tokens: false }).tokens[0]?.startsWith("▁") ?? false;
+
   function raw(text: string): number[] {
     const tokens = addsFirst === undefined ? tokenizer.encode(text).ids : [...(addsFirst ? first : []), ...bare(text)];
     return tokens.length > 0 ? tokens : first;
@@ -71,9 +79,9 @@ export async function loadPromptFormat(
   return {
     template,
     encode(prompt) {
-      if (typeof prompt === "string") return { tokens: raw(prompt), stop: [] };
-      if (render) return { tokens: bare(render(prompt)), stop: [] };
-      return { tokens: raw(plainDialogue(prompt)), stop: ["\nUser:"] };
+      if (typeof prompt === "string") return { tokens: raw(prompt), stop: [], dropsSpace: false };
+      if (render) return { tokens: bare(render(prompt)), stop: [], dropsSpace: spacesWords };
+      return { tokens: raw(plainDialogue(prompt)), stop: ["\n\nUser:", "\nUser:"], dropsSpace: true };
     },
   };
 }

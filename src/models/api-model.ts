@@ -1,9 +1,9 @@
 import { usageError } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
-import { type Model, withoutThinking } from "../core/model.js";
+import { type Model, type ModelRequest, promptTokens, withoutThinking } from "../core/model.js";
 import { openCaller } from "./caller.js";
 import { DEFAULT_CONCURRENCY, endedAtStop } from "./limits.js";
-import { negotiate, roughTokens } from "./negotiation.js";
+import { negotiate } from "./negotiation.js";
 import type { ModelSettings, TextProvider } from "./provider.js";
 
 const OWN_FIELDS = ["stream", "n", "model", "messages", "prompt", "contents"];
@@ -20,10 +20,10 @@ export function apiModel(name: string, provider: TextProvider, settings: ModelSe
   const send = negotiate(name, provider, settings);
   let estimating = false;
 
-  function estimate(tokens: number): number {
+  function estimate(text: ModelRequest["prompt"]): number {
     if (!estimating) observer?.notice?.(`${name} does not count tokens, so the totals are estimates.`);
     estimating = true;
-    return tokens;
+    return promptTokens({}, text);
   }
 
   return {
@@ -43,8 +43,8 @@ export function apiModel(name: string, provider: TextProvider, settings: ModelSe
       const whole = {
         text: typeof prompt === "string" ? reply.text : withoutThinking(reply.text),
         finish: reply.finish,
-        inputTokens: reply.inputTokens ?? estimate(roughTokens(prompt)),
-        outputTokens: reply.outputTokens ?? estimate(roughTokens(reply.text)),
+        inputTokens: reply.inputTokens ?? estimate(prompt),
+        outputTokens: reply.outputTokens ?? estimate(reply.text),
         latencyMs,
       };
       return endedAtStop(whole, stop);

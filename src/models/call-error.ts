@@ -34,7 +34,8 @@ const WRONG_KEY = /API_KEY_INVALID|api[_ ]key (is )?(not valid|expired)|(invalid
 const NO_MODEL = /model_not_found|(invalid|unknown) model|not a valid model|model.{0,100}(not found|not exist)/i;
 const NO_TEMPLATE =
   /chat[_ ]template.{0,60}(no longer|not set|not found|missing)|(no|missing|not have a) chat[_ ]template|template not found|not a chat model|not support chat/i;
-const FILTERED = /content_filter|content_policy_violation|ResponsibleAIPolicyViolation|invalid_prompt/;
+const FILTERED =
+  /content_filter|content_policy_violation|ResponsibleAIPolicyViolation|invalid_prompt|input was flagged/;
 const TOO_LARGE =
   /context[_ ](length|size|window|limit)|too[_ ](long|large)|too many (tokens|inputs)|batch size|exceeds? the (max|limit)|max_model_len|(less than|at most) \d+ tokens|tokens per request/i;
 

@@ -85,6 +85,16 @@ it("slows down to what a server can take, and recovers", async () => {
   expect(peak).toBe(8);
 });
 
+it("keeps a request that a busy server turns away while it answers others", async () => {
+  let refusals = 0;
+  const { model }: { model: Model } = await scripted(async ({ prompt }) => {
+    if (prompt !== "0" || refusals++ === 15) return prompt;
+    await Promise.all([model.generate(chat("other")), model.generate(chat("another"))]);
+    return { status: 429 };
+  });
+  expect(await askAll(model, 1)).toEqual(["0"]);
+});
+
 const date = "Sat, 02 Jan 2021 10:00:00 GMT";
 it.each([
   [failure(429, "Slow down", { "retry-after": "0.2" }), 200],

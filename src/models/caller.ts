@@ -11,6 +11,7 @@ import { backoffMs, mayPass, patienceMs, TIMING, unlessSilent } from "./patience
 const ATTEMPTS = 12;
 /** For a server that has never been reached, or that has just failed a request for good. */
 const FEW_ATTEMPTS = 3;
+const FAILURES_OF_A_REAL_LIMIT = 3;
 const MAX_SILENCES = 7;
 /** Different prompts, so that the many samples of one that a server chokes on do not stop the run. */
 const FAILED_PROMPTS_TO_HALT = 5;
@@ -21,6 +22,13 @@ const DONE = new Error("The request needs no further attempt.");
 interface Timed<Value> {
   value: Value;
   latencyMs: number;
+}
+
+interface Tries {
+  failures: number;
+  /** The failures that count against the request's attempts. */
+  used: number;
+  repliesSeen: number;
 }
 
 type Send<Value> = (signal: AbortSignal) => Promise<Value>;
@@ -51,7 +59,10 @@ export function fatalError(name: string, { address, setBy, reached }: Endpoint, 
 export function openCaller(name: string, endpoint: Endpoint, concurrency: number, observer?: Observer) {
   const queue = new PQueue({ concurrency });
   const failedSinceReply = new Set<string>();
+  let gaveUpSinceReply = false;
   let slots = concurrency;
+  let replies = 0;
+  let lastLatencyMs = 0;
   let slowedAt = 0;
   let noticedAt = Number.NEGATIVE_INFINITY;
   let slowestMs: number | undefined;
@@ -67,30 +78,36 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
     observer?.notice?.(message);
   }
 
-  /** Replies win slots back faster than random failures take them, so only a real limit keeps the pace down. */
   async function attempt<Value>(send: Send<Value>, signal: AbortSignal): Promise<Timed<Value>> {
     const started = performance.now();
-    try {
-      const value = await send(signal);
-      const latencyMs = performance.now() - started;
-      slowestMs = Math.max(slowestMs ?? 0, latencyMs);
-      failedSinceReply.clear();
-      resize(slots + 0.5);
-      return { value, latencyMs };
-    } catch (error) {
-      if (error instanceof CallError && mayPass(error) && started > slowedAt) {
-        slowedAt = performance.now();
-        resize(slots * 0.75);
-      }
-      throw error;
-    }
+    const value = await send(signal);
+    lastLatencyMs = performance.now() - started;
+    slowestMs = Math.max(slowestMs ?? 0, lastLatencyMs);
+    replies++;
+    failedSinceReply.clear();
+    gaveUpSinceReply = false;
+    resize(slots + 0.5);
+    return { value, latencyMs: lastLatencyMs };
   }
 
-  async function waitToRetry(error: unknown, failures: number, signal: AbortSignal) {
+  /**
+   * Failures take slots once in a round trip, and replies win them back faster, so random errors cost little pace. One
+   * request that fails again and again is the mark of a real limit.
+   */
+  function slowDown(failures: number) {
+    if (failures < FAILURES_OF_A_REAL_LIMIT && performance.now() - slowedAt < lastLatencyMs) return;
+    slowedAt = performance.now();
+    resize(slots * 0.75);
+  }
+
+  async function waitToRetry(error: unknown, tries: Tries, signal: AbortSignal) {
     if (!(error instanceof CallError) || !mayPass(error)) throw error;
-    const hopeless = failedSinceReply.size > 0 || !endpoint.reached;
-    if (failures >= (hopeless ? FEW_ATTEMPTS : ATTEMPTS)) throw error;
-    const waitMs = backoffMs(error, failures);
+    slowDown(++tries.failures);
+    // A busy server that answers others will have room for this request too.
+    if (error.trouble !== "busy" || replies === tries.repliesSeen) tries.used++;
+    tries.repliesSeen = replies;
+    if (tries.used >= (gaveUpSinceReply || !endpoint.reached ? FEW_ATTEMPTS : ATTEMPTS)) throw error;
+    const waitMs = backoffMs(error, tries.failures);
     if (waitMs > TIMING.longestRetryAfterMs) {
       throw halt(
         `${name} asks to wait ${Math.round(waitMs / 60_000)} minutes (${error.message}). Resume the run then.`,
@@ -104,7 +121,7 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
   function persist<Value>(send: Send<Value>, signal: AbortSignal): Promise<Timed<Value>> {
     return new Promise((resolve, reject) => {
       async function keepTrying() {
-        let failures = 0;
+        const tries = { failures: 0, used: 0, repliesSeen: replies };
         for (let silences = 0; silences < MAX_SILENCES; ) {
           signal.throwIfAborted();
           const answered = attempt(send, signal).then((timed) => {
@@ -116,7 +133,7 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
             silences++;
             notice(`${name} is slow to reply. Asking again while still waiting.`);
           } catch (error) {
-            await waitToRetry(error, ++failures, signal);
+            await waitToRetry(error, tries, signal);
           }
         }
         throw new CallError("passing", `no reply to ${MAX_SILENCES} attempts`);
@@ -129,8 +146,9 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
     const fatal = fatalError(name, endpoint, error);
     if (fatal) return fatal;
     if (error.trouble === "too-large") return fault(`The input is too long for ${name} (${error.message}).`);
+    gaveUpSinceReply ||= mayPass(error);
     if (failedSinceReply.add(subject).size < FAILED_PROMPTS_TO_HALT) return fault(`${name} failed (${error.message}).`);
-    if (error.trouble === "rejected" && slowestMs === undefined) {
+    if (error.trouble === "rejected" && replies === 0) {
       return usageError(`${name} rejects every request (${error.message}). Check the model and its settings.`);
     }
     return halt(`${name} keeps failing (${error.message}). Resume the run when it works again.`);

@@ -1,5 +1,5 @@
 import { usageError } from "../core/errors.js";
-import type { Message, ModelRequest } from "../core/model.js";
+import { type Message, type ModelRequest, promptTokens } from "../core/model.js";
 import { CallError } from "./call-error.js";
 import type { ModelSettings, TextProvider, WireReply, WireRequest } from "./provider.js";
 
@@ -39,12 +39,6 @@ const tokenCounts = (message: string): number[] =>
 export const refusesField = (message: string, field: RegExp): boolean =>
   field.test(message) && UNSUPPORTED.test(message) && !/\d{3}/.test(message.replace(/^HTTP \d+|\S+-\S+/g, ""));
 
-export const promptBytes = (prompt: ModelRequest["prompt"]): number =>
-  Buffer.byteLength(typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join(""));
-
-/** Three bytes a token is a little high for English and about right for Chinese. */
-export const roughTokens = (prompt: ModelRequest["prompt"]): number => Math.ceil(promptBytes(prompt) / 3);
-
 export function splitSystem(messages: Message[]): { system: string | undefined; turns: Message[] } {
   const system = messages.filter(({ role }) => role === "system").map(({ content }) => content);
   return { system: system.join("\n\n") || undefined, turns: messages.filter(({ role }) => role !== "system") };
@@ -73,7 +67,7 @@ export function negotiate(name: string, provider: TextProvider, { options = {}, 
   function limitFor({ prompt, maxOutputTokens, answerTokens = DEFAULT_ANSWER_TOKENS }: ModelRequest): number {
     const reasons = provider.mayReason && typeof prompt !== "string";
     // The prompt's length is only a guess here, so it may take the reasoning room but never the answer's.
-    const roomTokens = Math.max(0, contextTokens - roughTokens(prompt) - answerTokens);
+    const roomTokens = Math.max(0, contextTokens - promptTokens({}, prompt) - answerTokens);
     return Math.min(
       capTokens,
       maxOutputTokens ?? answerTokens + (reasons ? Math.min(REASONING_TOKENS, roomTokens) : 0),

@@ -5,7 +5,14 @@ import { openEmbedder, openModel } from "../../src/models/open.js";
 import { scratchFolder } from "../support/files.js";
 import { freePort, startLlamaServer, startOllama } from "../support/local-servers.js";
 
-const ask = (content: string): ModelRequest => ({ prompt: [{ role: "user", content }], temperature: 0 });
+const SYSTEM = "You are a helpful AI assistant named SmolLM, trained by Hugging Face";
+const ask = (content: string): ModelRequest => ({
+  prompt: [
+    { role: "system", content: SYSTEM },
+    { role: "user", content },
+  ],
+  temperature: 0,
+});
 const COUNTING: ModelRequest = { prompt: "1, 2, 3, 4, 5,", temperature: 0, maxOutputTokens: 12 };
 // One thread: the two cores of a test machine are shared with the test itself.
 const OLLAMA_SETTINGS = { cache: false, options: { num_thread: 1 } };
@@ -43,8 +50,10 @@ function behavesAsAModel(model: () => Model) {
   it("samples by the seed", async () => {
     const sample = async (seed: number) =>
       (await model().generate({ prompt: "Once upon a", temperature: 1.2, maxOutputTokens: 8, seed })).text;
+    // The first request computes the prompt in one batch, and rounds otherwise than those that find it cached.
+    const other = await sample(2);
     const first = await sample(1);
-    expect(await sample(2)).not.toBe(first);
+    expect(first).not.toBe(other);
     expect(await sample(1)).toBe(first);
   });
 
@@ -109,9 +118,10 @@ describe("remote: on llama-server", () => {
     expect(await wasCached()).toBe(false);
   });
 
-  it("embeds", async () => {
+  it("embeds, and shows that such a model has no chat template", async () => {
     await restart("--model", encoderWeights, "--embeddings", "--pooling", "mean");
     await expectGoodEmbeddings(await openEmbedder(`remote:${server.url}@local`));
+    expect((await openModel(`remote:${server.url}@local`, { cache: false })).style).toBe("completion");
   });
 });
 

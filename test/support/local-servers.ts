@@ -9,6 +9,7 @@ import { serve } from "./server.js";
 
 const OLLAMA = process.env.OLLAMA ?? "ollama";
 const LLAMA_SERVER = process.env.LLAMA_SERVER ?? "llama-server";
+const ONE_THREAD = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
 
 export async function freePort(): Promise<string> {
   const server = await serve(() => undefined);
@@ -30,7 +31,7 @@ async function startServer(program: string, args: string[], readyUrl: string, en
 export async function startLlamaServer(port: string, args: string[]) {
   const url = `http://127.0.0.1:${port}`;
   const shared = ["--host", "127.0.0.1", "--port", port, "--no-warmup", "--threads", "1"];
-  return { url: `${url}/v1`, stop: await startServer(LLAMA_SERVER, [...shared, ...args], `${url}/health`) };
+  return { url: `${url}/v1`, stop: await startServer(LLAMA_SERVER, [...shared, ...args], `${url}/health`, ONE_THREAD) };
 }
 
 const MODEL_FILES = [

@@ -3,7 +3,6 @@ import { fault, usageError } from "../../core/errors.js";
 import { CallError } from "../call-error.js";
 import { fatalError } from "../caller.js";
 import { openEndpoint } from "../endpoint.js";
-import { promptBytes } from "../negotiation.js";
 import { mightHaveAnswered, probe } from "../patience.js";
 import { type Provider, splitOptions, variable } from "../provider.js";
 
@@ -20,6 +19,7 @@ const Shown = z.object({
   modelfile: z.optional(z.string()),
   modified_at: z.optional(z.string()),
   template: z.optional(z.string()),
+  parameters: z.optional(z.string()),
   system: z.optional(z.string()),
   remote_host: z.optional(z.string()),
   capabilities: z.nullish(z.array(z.string())),
@@ -75,6 +75,8 @@ export const ollama: Provider = {
     const { top, nested } = splitOptions({ ...options, ...(given as object) }, TOP_LEVEL_OPTION);
     const fixedTokens = typeof nested.num_ctx === "number" ? nested.num_ctx : undefined;
     const mostTokens = Math.min(fixedTokens ?? Number.POSITIVE_INFINITY, trainedTokens ?? Number.POSITIVE_INFINITY);
+    // Unasked, Ollama penalises repeated tokens, which code is made of. That changes even a greedy reply.
+    if (!/^repeat_penalty\s/m.test(shown.parameters ?? "")) nested.repeat_penalty ??= 1;
     let grownTokens = fixedTokens ?? maxInputTokens;
 
     /** A token is at least a byte, so this holds the request whatever the tokenizer, if the model's length allows. */
@@ -91,7 +93,9 @@ export const ollama: Provider = {
       style: isBaseModel(shown) ? "completion" : "chat",
       mayReason: (shown.capabilities?.includes("thinking") ?? true) || /think/i.test(model + shown.template),
       async send({ prompt, limitTokens, temperature, topP, seed, stop, jsonSchema }, signal) {
-        const bytes = promptBytes(prompt);
+        const bytes = Buffer.byteLength(
+          typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join(""),
+        );
         const contextTokens = contextFor(bytes, limitTokens);
         const body = {
           model,

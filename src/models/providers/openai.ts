@@ -1,5 +1,6 @@
 import { type Endpoint, openEndpoint } from "../endpoint.js";
 import { type Provider, requiredVariable, variable } from "../provider.js";
+import { withResponses } from "./openai-responses.js";
 import { openaiEmbeddings, openaiText } from "./openai-wire.js";
 
 const COMPLETION_MODEL = /^(ft:)?(davinci|babbage|gpt-3\.?5-turbo-instruct)/;
@@ -14,7 +15,7 @@ function openaiProvider(endpointFor: (model: string) => Endpoint): Provider {
         endpoint,
         style: COMPLETION_MODEL.test(model) ? "completion" : "chat",
         mayReason: !NEVER_REASONS.test(model),
-        send: openaiText(endpoint, model, options),
+        send: withResponses(openaiText(endpoint, model, options), endpoint, model, options),
       };
     },
     async openEmbeddings(model, { options }) {

@@ -26,8 +26,22 @@ const LlamaProperties = z.object({
   default_generation_settings: z.optional(z.object({ n_ctx: z.optional(z.number()), params: z.optional(z.unknown()) })),
 });
 
+/** What llama.cpp reports in place of a chat template that the model lacks. */
+const STAND_IN_TEMPLATE = [
+  "{%- for message in messages -%}",
+  "  {{- '<|im_start|>' + message.role + '\n' + message.content + '<|im_end|>\n' -}}",
+  "{%- endfor -%}",
+  "{%- if add_generation_prompt -%}",
+  "  {{- '<|im_start|>assistant\n' -}}",
+  "{%- endif -%}",
+].join("\n");
+
 const connect = (url: URL) =>
-  openEndpoint({ url, key: variable("REMOTE_API_KEY"), setBy: { key: "REMOTE_API_KEY", address: "the URL" } });
+  openEndpoint({
+    url,
+    key: variable("REMOTE_API_KEY"),
+    setBy: { key: "REMOTE_API_KEY", address: "the URL, which usually ends in /v1" },
+  });
 
 /** Training writes each checkpoint over the last, under one path and size. On this machine, its time tells them apart. */
 async function changedAt(path?: string | null): Promise<number | undefined> {
@@ -68,7 +82,7 @@ export const remote: Provider = {
     const { model, template, ...served } = await describe(text);
     return {
       ...served,
-      style: template === "" ? "completion" : "chat",
+      style: template === "" || template === STAND_IN_TEMPLATE ? "completion" : "chat",
       mayReason: !template || /think|reason|channel/i.test(template),
       send: openaiText(served.endpoint, model, options),
     };

@@ -59,6 +59,30 @@ describe("openai:", () => {
     expect(notices).toEqual([expect.stringContaining("estimates")]);
   });
 
+  it("moves to the Responses API for a model that has no other", async () => {
+    const { received } = await serveProvider(({ url }) => {
+      if (url !== "/v1/responses") return failure(404, "This is not a chat model and thus not supported here.");
+      const output = [
+        { type: "reasoning", content: [{ type: "reasoning_text", text: "Hm." }] },
+        { type: "message", content: [{ type: "output_text", text: "yes" }] },
+      ];
+      return { status: "incomplete", output, usage: { input_tokens: 3, output_tokens: 50 } };
+    });
+    const reply = await generate("openai:gpt-5-codex", FULL, { reasoning_effort: "low" });
+    expect(reply).toMatchObject({ text: "yes", finish: "length", inputTokens: 3, outputTokens: 50 });
+    expect(received.at(-1)?.body).toEqual({
+      model: "gpt-5-codex",
+      input: messages,
+      store: false,
+      max_output_tokens: 50,
+      temperature: 0,
+      top_p: 0.9,
+      reasoning: { effort: "low" },
+      text: { format: { type: "json_schema", name: "verdict", schema, strict: true } },
+    });
+    await expect(generate("openai:davinci-002", FULL)).rejects.toThrow("--prompt-style completion");
+  });
+
   it.each([
     [chatReply(null, "length"), { text: "", finish: "length" }],
     [chatReply("<think>still going", "length"), { text: "", finish: "length" }],
@@ -224,7 +248,16 @@ describe("ollama:", () => {
       shift: false,
       think: false,
       format: schema,
-      options: { num_ctx: 4096, num_predict: 50, temperature: 0, top_p: 0.9, seed: 7, stop, top_k: 3 },
+      options: {
+        num_ctx: 4096,
+        num_predict: 50,
+        temperature: 0,
+        top_p: 0.9,
+        seed: 7,
+        stop,
+        top_k: 3,
+        repeat_penalty: 1,
+      },
     });
     expect(await generate("ollama:llama:8b", { prompt: RAW })).toMatchObject({ text: "raw" });
     expect(received.at(-1)).toMatchObject({ url: "/api/generate", body: { prompt: RAW, raw: true } });

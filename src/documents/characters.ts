@@ -59,3 +59,7 @@ export const unwrapped = (text: string): string =>
     );
 
 export const endsSentence = (text: string): boolean => /[.!?:。！？：；…︒][\p{Pe}\p{Pf}"']*$/u.test(text.slice(-4));
+
+/** A raised number keeps its height, or 10⁶ and a figure with a footnote mark would read as other numbers. */
+export const raised = (text: string): string =>
+  /^[-−]?\d+$/.test(text) ? text.replace(/./g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)] ?? "⁻") : text;

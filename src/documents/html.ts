@@ -1,5 +1,5 @@
 import { childrenOf, type Element, findAll, parseMarkup, textOf } from "../files/markup.js";
-import { unwrapped } from "./characters.js";
+import { raised, unwrapped } from "./characters.js";
 import { type Block, type Content, type SpanningCell, spanningTableBlocks } from "./content.js";
 import { withoutClutter } from "./html-clutter.js";
 
@@ -51,6 +51,7 @@ function blocksOf(elements: Element[]): Block[] {
   const visit = (node: Element | string) => {
     if (typeof node === "string") paragraph += node;
     else if (node.name === "br") paragraph += BREAK;
+    else if (node.name === "sup") paragraph += raised(textOf(node));
     else if (node.name === "pre" || (node.name === "table" && findAll(node, "tr").length > 0)) {
       endParagraph();
       for (const block of node.name === "pre" ? [preformatted(node)] : tableOf(node)) blocks.push(block);

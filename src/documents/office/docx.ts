@@ -1,6 +1,6 @@
 import { childOf, childrenOf, type Element, findAll, prefixedAttribute, textOf } from "../../files/markup.js";
 import type { OfficePart } from "../../files/office.js";
-import { wrapJoint } from "../characters.js";
+import { raised, wrapJoint } from "../characters.js";
 import { type Block, type Content, spanningTableBlocks } from "../content.js";
 import { labeller, settingOf } from "./docx-numbering.js";
 import { contentOf, drawingBlocks } from "./drawing.js";
@@ -43,8 +43,10 @@ function paragraphBlocks(paragraph: Element, file: WordFile): Block[] {
       file.notes.delete(key);
       if (note) attached.push(...blocksOf(note, file));
     } else {
-      // The two halves of a fraction would otherwise run together as one number.
       const parts = contentOf(element).map(inlineText);
+      if (name === "sup" || (name === "r" && settingOf(element, "rPr", "vertAlign") === "superscript"))
+        return raised(parts.join(""));
+      // The two halves of a fraction would otherwise run together as one number.
       return CHARACTERS.get(name) ?? (name === "f" ? parts.filter(Boolean).join("/") : parts.join(""));
     }
     return "";

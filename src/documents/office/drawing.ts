@@ -1,14 +1,17 @@
 import { childOf, childrenOf, type Element, findAll, prefixedAttribute, textOf } from "../../files/markup.js";
 import type { OfficePart } from "../../files/office.js";
+import { raised } from "../characters.js";
 import { type Block, spanningTableBlocks, tableBlocks } from "../content.js";
 
 /** The children to read. Alternate content holds the same thing twice, for new programs and for old. */
 export const contentOf = (element: Element): Element[] =>
   element.name === "AlternateContent" ? childrenOf(element).slice(0, 1) : childrenOf(element);
 
-function paragraphText(paragraph: Element): string {
-  const pieces = findAll(paragraph, ({ name }) => name === "t" || name === "br" || name === "Fallback");
-  return pieces.map((piece) => (piece.name === "t" ? textOf(piece) : piece.name === "br" ? "\n" : "")).join("");
+function paragraphText(element: Element): string {
+  if (element.name === "t") return textOf(element);
+  if (element.name === "br") return "\n";
+  const text = contentOf(element).map(paragraphText).join("");
+  return Number.parseInt(childOf(element, "rPr")?.attributes.baseline ?? "", 10) > 0 ? raised(text) : text;
 }
 
 function tableOf(table: Element, part: OfficePart): Block[] {

@@ -1,13 +1,16 @@
-import { isUnspaced } from "../characters.js";
-import { type Box, type Fragment, heightOf, onOneLine, overlapX, type Page, turned, widthOf } from "./geometry.js";
-
-export interface Glyph extends Box {
-  code: number;
-  /** PDFium saw a word's gap before it, where the file has no space character. */
-  afterGap: boolean;
-  /** A combining accent that was drawn on its own. */
-  accent?: string;
-}
+import { isUnspaced, raised } from "../characters.js";
+import {
+  type Box,
+  type Fragment,
+  heightOf,
+  onOneLine,
+  overlapX,
+  overlapY,
+  type Page,
+  turned,
+  widthOf,
+} from "./geometry.js";
+import type { Glyph } from "./glyphs.js";
 
 /** In line heights. A wider gap parts columns or cells. */
 const MAX_WORD_GAP = 0.9;
@@ -47,7 +50,7 @@ function withAccentsPlaced(glyphs: Glyph[]): Glyph[] {
     if (!base) return true;
     base.accent = accent;
     if (base.code === 0x131) base.code = 0x69;
-    if (glyphs[index + 1] === base) base.afterGap ||= glyph.afterGap;
+    if (glyphs[index + 1] === base) base.gap = glyph.gap;
     return false;
   });
 }
@@ -61,55 +64,93 @@ function continues(previous: Box, next: Box, rules: Box[]): boolean {
   return !rules.some((rule) => rule.right > previous.right && rule.left < next.left && onOneLine(rule, next));
 }
 
-/** A letter-spaced Chinese line has gaps that are no spaces. */
-const isSpacing = (before: number, after: number) =>
-  before > 0xdff &&
-  after > 0xdff &&
-  isUnspaced(String.fromCodePoint(before)) &&
-  isUnspaced(String.fromCodePoint(after));
+const isUnspacedGlyph = ({ code }: Glyph) => code > 0xdff && isUnspaced(String.fromCodePoint(code));
+const isDigit = ({ code }: Glyph) => code >= 48 && code <= 57;
+
+/** Chinese lines are justified by gaps between characters, and Latin in them is set off by thin ones. Neither is a space. */
+function isSpace({ last: previous, count, lastGap }: Run, next: Glyph): boolean {
+  if (next.gap === "none") return false;
+  const [before, after] = [isUnspacedGlyph(previous), isUnspacedGlyph(next)];
+  if (!before && !after) return true;
+  const gap = next.left - previous.right;
+  if (next.gap === "typed" && before !== after) return gap > 0.15 * heightOf(next) || !onOneLine(previous, next);
+  return count > 1 && gap > 0.35 * heightOf(next) && gap > 3 * Math.abs(lastGap);
+}
+
+/** Text that runs up or down a page of text that runs across, such as a label on an axis. */
+function isSideways(previous: Glyph, next: Glyph, established: boolean): boolean {
+  if (Math.abs(previous.left - next.left) > 0.5 || Math.abs(previous.right - next.right) > 0.5) return false;
+  const gap = -overlapY(previous, next);
+  return established ? gap < widthOf(next) / 2 : Math.abs(gap) < 1 && widthOf(next) > heightOf(next);
+}
+
+/** A fragment while it grows. */
+interface Run {
+  fragment: Fragment;
+  last: Glyph;
+  /** Before its last glyph. */
+  lastGap: number;
+  count: number;
+  sideways: boolean;
+}
+
+function extend(run: Run, glyph: Glyph, text: string, flow: Page["flow"]): void {
+  const { fragment, last } = run;
+  const height = heightOf(fragment);
+  const isRaised =
+    isDigit(glyph) && isDigit(last) && heightOf(glyph) < 0.85 * height && glyph.bottom < fragment.bottom - 0.2 * height;
+  fragment.text += isRaised && flow === "across" && !run.sideways ? raised(text) : text;
+  fragment.left = Math.min(fragment.left, glyph.left);
+  fragment.right = Math.max(fragment.right, glyph.right);
+  run.lastGap = glyph.left - last.right;
+  run.last = glyph;
+  if (flow !== "across") {
+    fragment.top = Math.min(fragment.top, glyph.top);
+    fragment.bottom = Math.max(fragment.bottom, glyph.bottom);
+  } else if (!run.sideways && !isRaised) {
+    // An average keeps one tall symbol from setting the fragment's size.
+    run.count++;
+    fragment.top += (glyph.top - fragment.top) / run.count;
+    fragment.bottom += (glyph.bottom - fragment.bottom) / run.count;
+  }
+}
+
+function joins(run: Run, glyph: Glyph, flow: Page["flow"], rules: Box[]): boolean {
+  const { last } = run;
+  if (flow !== "across") {
+    // The headers of a vertical page still run across.
+    const touches = onOneLine(last, glyph) && glyph.left > last.left && glyph.left - last.right < 0.3 * heightOf(glyph);
+    return touches || continues(turned(last, flow), turned(glyph, flow), []);
+  }
+  if (run.count > 1) return continues(last, glyph, rules);
+  if (!isSideways(last, glyph, run.sideways)) return !run.sideways && continues(last, glyph, rules);
+  run.sideways = true;
+  return true;
+}
 
 /** Groups glyphs into fragments. `rules` are upright lines, which part cells however close these stand. */
 export function fragmentsOf(drawn: Glyph[], rules: Box[]): Pick<Page, "fragments" | "flow"> {
   const flow = flowOf(drawn);
   const fragments: Fragment[] = [];
-  let fragment: Fragment | undefined;
-  let previous: Glyph | undefined;
-  let count = 0;
+  let run: Run | undefined;
   let spaced = false;
   for (const glyph of withAccentsPlaced(drawn)) {
     const { left, top, right, bottom, code } = glyph;
-    const joins =
-      previous !== undefined &&
-      (flow === "across"
-        ? continues(previous, glyph, rules)
-        : continues(turned(previous, flow), turned(glyph, flow), []) ||
-          (onOneLine(previous, glyph) && Math.abs(left - previous.right) < 0.5));
     if (code === 32 || code === 9 || code === 0xa0) {
       // A typed space has a width of its own, which is no part of the gap after it.
-      if (joins && previous) previous = { ...previous, right: Math.max(previous.right, right) };
+      if (run && !run.sideways && flow === "across" && continues(run.last, glyph, rules)) {
+        run.last.right = Math.max(run.last.right, right);
+      }
       spaced = true;
       continue;
     }
     const text = String.fromCodePoint(code) + (glyph.accent ?? "");
-    if (fragment && previous && joins) {
-      fragment.text += spaced || (glyph.afterGap && !isSpacing(previous.code, code)) ? ` ${text}` : text;
-      count++;
-      // Across the line, an average keeps one tall symbol from setting the fragment's size.
-      if (flow === "across") {
-        fragment.top += (top - fragment.top) / count;
-        fragment.bottom += (bottom - fragment.bottom) / count;
-      } else {
-        fragment.top = Math.min(fragment.top, top);
-        fragment.bottom = Math.max(fragment.bottom, bottom);
-      }
-      fragment.left = Math.min(fragment.left, left);
-      fragment.right = Math.max(fragment.right, right);
+    if (run && joins(run, glyph, flow, rules)) {
+      extend(run, glyph, spaced || isSpace(run, glyph) ? ` ${text}` : text, flow);
     } else {
-      fragment = { left, top, right, bottom, text };
-      fragments.push(fragment);
-      count = 1;
+      run = { fragment: { left, top, right, bottom, text }, last: glyph, lastGap: 0, count: 1, sideways: false };
+      fragments.push(run.fragment);
     }
-    previous = glyph;
     spaced = false;
   }
   return { fragments, flow };

@@ -2,6 +2,8 @@ import { LINE_END_HYPHEN } from "./geometry.js";
 
 const BROKEN_WORD = new RegExp(`${LINE_END_HYPHEN}(?<=([\\p{L}-]*).)(?=(\\p{L}*)(-?))`, "gu");
 
+const COMPOUND_START = /^(self|well|high|low|long|short|large|small|real|open|cross|half|full|fine)$/i;
+
 /**
  * Returns a function that settles each hyphen at a line's end: "effi-cient" loses it and "well-known" keeps it. The
  * evidence is how the document spells the word elsewhere, and whether it breaks words at all.
@@ -19,12 +21,12 @@ export function hyphenMender(whole: string): (text: string) => string {
 
   return (text) =>
     text.replace(BROKEN_WORD, (_, before: string, after: string, nextHyphen: string) => {
-      if (spelled(before, "-", after)) return "-";
+      if (!before || !after || spelled(before, "-", after)) return "-";
       if (spelled(before, "", after)) return "";
       const isNewWord = !/^\p{Ll}/u.test(after) && !/\p{Lu}{3}$/u.test(before);
-      const areWords = [before, after].every((half) => half.length > 3 && words.has(half.toLowerCase()));
-      return !breaksWords || !before || !after || isNewWord || areWords || nextHyphen || before.includes("-")
-        ? "-"
-        : "";
+      const areWords =
+        (COMPOUND_START.test(before) && after.length > 4) ||
+        [before, after].every((half) => half.length > 3 && words.has(half.toLowerCase()));
+      return !breaksWords || isNewWord || areWords || nextHyphen || before.includes("-") ? "-" : "";
     });
 }

@@ -9,6 +9,23 @@ type Item = Paragraph | PlacedTable;
 
 const isTable = (item: Item | undefined): item is PlacedTable => item !== undefined && "rows" in item;
 
+/** Where TeX's two text encodings keep their ligatures, which old files give as these codes. */
+const TEX_LIGATURES = new Map(
+  ["ff", "fi", "fl", "ffi", "ffl"].flatMap((letters, index) => [
+    [11 + index, letters] as const,
+    [27 + index, letters] as const,
+  ]),
+);
+const LIGATURE_CODE = /[^\P{Cc}\n](?:(?<=[a-z].)|(?=[a-z]{2}))/gu;
+
+const withSymbolsMended = (text: string) =>
+  text
+    .replace(LIGATURE_CODE, (code) => TEX_LIGATURES.get(code.charCodeAt(0)) ?? code)
+    .replace(/↵(?<=[a-z].)(?=[a-z-])/gi, "ff")
+    // Symbol fonts put their bullets in the private use area.
+    .replace(/^[\uf000-\uf8ff](?= )/gm, "•")
+    .replace(/(?:\. ?){6,}/g, "… ");
+
 function itemsOf({ fragments, flow }: Page, lastBefore: Item | undefined): Item[] {
   const upright = flow === "across" ? fragments : fragments.map((box) => ({ ...turned(box, flow), text: box.text }));
   const { right } = boundsOf(upright);
@@ -62,11 +79,10 @@ export function sectionsOf(pages: Page[]): Section[] {
   }
   const texts = laidOut.flatMap(({ items }) => items.flatMap((item) => (isTable(item) ? item.rows.flat() : item.text)));
   const mend = hyphenMender(texts.join("\n"));
-  // Symbol fonts put their bullets in the private use area.
-  const finish = (text: string) => mend(text).replace(/^[\uf000-\uf8ff](?= )/gm, "•");
+  const finish = (text: string) => mend(withSymbolsMended(text));
   return laidOut.map(({ items, joint }, index) => ({
     page: index + 1,
     joint,
-    blocks: items.map((item) => (isTable(item) ? item.rows.map((cells) => cells.map(mend)) : finish(item.text))),
+    blocks: items.map((item) => (isTable(item) ? item.rows.map((cells) => cells.map(finish)) : finish(item.text))),
   }));
 }

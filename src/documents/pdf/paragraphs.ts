@@ -5,6 +5,8 @@ import { LIST_MARKER, type Stack } from "./rows.js";
 /** In line heights. A narrower stack is a list or an address, whose lines all end where their author ended them. */
 const MIN_COLUMN_WIDTH = 7;
 
+const CONTENTS_ENTRY = /([.…·] ?){3}\w+$/;
+
 export interface Paragraph {
   text: string;
   /** The height of its last line. */
@@ -32,9 +34,10 @@ export function runsOn(paragraph: Paragraph, next: Paragraph): boolean {
 function wraps(line: Fragment, next: Fragment, stack: Stack, marginRight: number): boolean {
   const size = heightOf(next);
   if (line.text.endsWith(LINE_END_HYPHEN)) return true;
+  if (CONTENTS_ENTRY.test(line.text.slice(-16))) return false;
   if (LIST_MARKER.test(next.text) && (endsSentence(line.text) || !/^\S+\.\s*\p{Ll}/u.test(next.text))) return false;
   if (endsSentence(line.text) && next.left > line.left + 0.7 * size && !LIST_MARKER.test(line.text)) return false;
-  const word = /^[!-\u0dff\u1e00-\u1fff]+/.exec(next.text)?.[0].length ?? 2;
+  const word = /^[!-\u0dff\u1e00-\u1fff]+/.exec(next.text)?.[0].length ?? 1;
   const wordWidth = (widthOf(next) / next.text.length) * (word + 1);
   const isMidSentence = /^\p{Ll}/u.test(next.text) || /[，、]/.test(line.text);
   if (isMidSentence && !endsSentence(line.text)) {
@@ -42,13 +45,15 @@ function wraps(line: Fragment, next: Fragment, stack: Stack, marginRight: number
     if (line.right + wordWidth + size > stack.right && widthOf(stack) > MIN_COLUMN_WIDTH * size) return true;
     if (Math.abs(line.right - next.right) < 1 && widthOf(line) > 2 * MIN_COLUMN_WIDTH * size) return true;
   }
-  return line.right + wordWidth + size / 2 > marginRight && widthOf(stack) > MIN_COLUMN_WIDTH * size;
+  if (!sameSize(heightOf(line), size) && !endsSentence(line.text)) return false;
+  return line.right + wordWidth + size / 2 > marginRight && widthOf(stack) > 1.5 * MIN_COLUMN_WIDTH * size;
 }
 
 /** Where the stack's column ends: where its own lines agree to, or else where the page's text does. */
 function marginOf(stack: Stack, pageRight: number): number {
   const full = stack.lines.filter((line) => line.right > stack.right - 1.5 * heightOf(line));
-  return full.length > 1 || stack.right > pageRight - 0.1 * widthOf(stack) ? stack.right : pageRight;
+  const isAgreed = full.length > 1 && full.some(({ text }) => /[,，、。]|\p{Ll} \p{Ll}+ \p{Ll}/u.test(text));
+  return isAgreed || stack.right > pageRight - 0.1 * widthOf(stack) ? stack.right : pageRight;
 }
 
 /** Wrapped lines are joined, other lines stay lines, and wider spacing or another size starts a paragraph. */

@@ -6,15 +6,17 @@ type Call =
   | `FPDF_${"InitLibrary" | "LoadMemDocument" | "GetLastError" | "CloseDocument" | "GetPageCount" | "GetMetaText"}`
   | `FPDF_${"GetFormType" | "LoadPage" | "ClosePage" | "GetPageBoundingBox"}`
   | `FPDFPage_${"CountObjects" | "GetObject" | "GetRotation" | "Flatten"}`
-  | `FPDFPageObj_${"GetType" | "GetBounds"}`
+  | `FPDFPageObj_${"GetType" | "GetBounds" | "CountMarks" | "GetMark"}`
+  | "FPDFPageObjMark_GetParamValueType"
   | `FPDFText_${"LoadPage" | "ClosePage" | "CountChars" | "GetUnicode" | "GetLooseCharBox"}`
-  | `FPDFText_${"IsGenerated" | "IsHyphen" | "HasUnicodeMapError"}`;
+  | `FPDFText_${"GetMatrix" | "GetCharOrigin" | "GetFontSize"}`
+  | `FPDFText_${"IsGenerated" | "IsHyphen" | "HasUnicodeMapError" | "GetTextObject"}`;
 
 /** PDFium's C interface. The package's own classes give no positions, and its wrappers cost more than these calls. */
 export interface Pdfium {
   call: Record<Call, (...numbers: number[]) => number>;
   /** Memory moves when it grows, so a view of it must not be kept across calls. */
-  memory: { HEAPU8: Uint8Array; HEAPF32: Float32Array };
+  memory: { HEAPU8: Uint8Array; HEAPF32: Float32Array; HEAPF64: Float64Array };
   /** Room for a call's results. */
   scratch: number;
 }
@@ -24,6 +26,7 @@ export interface OpenPdf {
   handle: number;
   pageCount: number;
   title: string;
+  producer: string;
 }
 
 const SCRATCH_BYTES = 1024;
@@ -40,22 +43,27 @@ async function start(): Promise<Pdfium> {
   return { call, memory: module as unknown as Pdfium["memory"], scratch: call.malloc(SCRATCH_BYTES) };
 }
 
+function propertyOf({ call, memory, scratch }: Pdfium, handle: number, name: string): string {
+  const key = Buffer.from(`${name}\0`);
+  memory.HEAPU8.set(key, scratch);
+  const [start, room] = [scratch + key.length, SCRATCH_BYTES - key.length];
+  const length = call.FPDF_GetMetaText(handle, scratch, start, room);
+  return length > room ? "" : Buffer.from(memory.HEAPU8.subarray(start, start + length - 2)).toString("utf16le");
+}
+
 /** Opens the file for the time of `use`. */
 export async function withPdf<Result>(bytes: Uint8Array, use: (pdf: OpenPdf) => Promise<Result>): Promise<Result> {
   started ??= start();
   const pdfium = await started;
-  const { call, memory, scratch } = pdfium;
+  const { call, memory } = pdfium;
   try {
     const address = call.malloc(bytes.length);
     memory.HEAPU8.set(bytes, address);
     const handle = call.FPDF_LoadMemDocument(address, bytes.length, 0);
     try {
       if (!handle) throw new Error(reasonOf(call.FPDF_GetLastError()));
-      memory.HEAPU8.set(Buffer.from("Title\0"), scratch);
-      const titleBytes = call.FPDF_GetMetaText(handle, scratch, scratch + 8, SCRATCH_BYTES - 8);
-      const titleEnd = titleBytes > SCRATCH_BYTES - 8 ? 0 : scratch + 6 + titleBytes;
-      const title = Buffer.from(memory.HEAPU8.subarray(scratch + 8, titleEnd)).toString("utf16le");
-      return await use({ pdfium, handle, pageCount: call.FPDF_GetPageCount(handle), title });
+      const [title, producer] = [propertyOf(pdfium, handle, "Title"), propertyOf(pdfium, handle, "Producer")];
+      return await use({ pdfium, handle, pageCount: call.FPDF_GetPageCount(handle), title, producer });
     } finally {
       call.FPDF_CloseDocument(handle);
       call.free(address);

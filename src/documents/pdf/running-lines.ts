@@ -2,10 +2,18 @@ import { groupBy } from "../../core/collections.js";
 import { type Box, boundsOf, type Fragment, heightOf, median, onOneLine, overlapX, type Page } from "./geometry.js";
 
 /** The parts of a page's height in which a header or a footer can stand. */
-const MARGINS = { top: 0.13, bottom: 0.17 };
+const MARGINS = { top: 0.13, bottom: 0.2 };
+/** In points. Small pages keep the margins of large ones. */
+const MIN_MARGIN = 100;
+/** In points. Only a printer's or browser's stamp stands this near the edge. */
+const STAMP_MARGIN = 32;
 const MAX_RUNNING_LINES = 3;
 const PAGE_NUMBER =
   /^[-–—\s]*(?:(?:page|trang|p\.|第)\s*)?(?:\d{1,3}|[ivx]{1,6})\s*[頁页]?(?:\s*(?:of|\/|／|[，,]?\s*共)\s*\d{1,4}\s*[頁页]?)?[-–—\s]*$/i;
+
+/** Sentences, and headings such as "Step 3", can count along with the pages by chance. */
+const NUMBERED_CONTENT =
+  /\p{L}[.!?。！？]$|^(chapter|section|part|step|question|lesson|article|chương|điều|bài|câu|phần)\s*\d+\b[^\d]*$|^第\s*\d+\s*[^\s\d頁页/][^\d]*$/iu;
 
 /** The fragments at one height near a page's edge. */
 interface Band extends Box {
@@ -20,8 +28,9 @@ function keysOf(fragments: Fragment[], page: number): string[] {
   // Sorted, since left and right pages mirror each other.
   const texts = fragments.map(({ text }) => text.replace(/\s+/g, ""));
   const text = texts.toSorted().join("|");
+  const mayCount = fragments.length > 1 || !NUMBERED_CONTENT.test(fragments[0]?.text ?? "");
   const counted = [...text.matchAll(/\d+/g)]
-    .filter(([digits]) => Number(digits) <= page + 2)
+    .filter(([digits]) => mayCount && Number(digits) <= page + 2)
     .map(
       ({ 0: digits, index }) => `${text.slice(0, index)}#${Number(digits) - page}#${text.slice(index + digits.length)}`,
     );
@@ -50,10 +59,23 @@ function bandsOf({ fragments, height }: Page, page: number, edge: "top" | "botto
 const gapBetween = (a: Box, b: Box | undefined) => (b ? Math.max(a.top - b.bottom, b.top - a.bottom) : Infinity);
 
 /** A table's header is repeated at the top of each page too, but the next line has its columns. */
-function isTableRow(band: Band, next: Band | undefined): boolean {
+function isTableRow(band: Band, next: Band | undefined, drawn: Fragment[]): boolean {
   if (!next || gapBetween(band, next) > 1.5 * heightOf(band)) return false;
+  // Under a header of two parts, two columns of text would match too, but they are drawn far apart.
+  const positions = next.fragments.map((fragment) => drawn.indexOf(fragment));
+  if (Math.max(...positions) - Math.min(...positions) > 6 * positions.length) return false;
+  if (next.fragments.length === band.fragments.length && band.fragments.length > 2) return true;
   const matched = band.fragments.map((cell) => next.fragments.findIndex((other) => overlapX(cell, other) > 0));
   return new Set(matched.filter((index) => index >= 0)).size >= Math.max(2, band.fragments.length - 1);
+}
+
+/** What is known for a running line without a second page: a page number, or the time of printing. */
+function showsItself({ fragments, page }: Band, depth: number): boolean {
+  const isAlone = fragments.length === 1;
+  return fragments.some(({ text }) => {
+    if (depth < STAMP_MARGIN && /\d:\d\d/.test(text)) return true;
+    return PAGE_NUMBER.test(text) && (isAlone || !/^\w+$/.test(text) || (page > 1 && text === String(page)));
+  });
 }
 
 function runningAt(pages: Page[], edge: "top" | "bottom", bodySize: number): Band[] {
@@ -71,22 +93,29 @@ function runningAt(pages: Page[], edge: "top" | "bottom", bodySize: number): Ban
     });
 
   return bandsByPage.flatMap((bands, index) => {
-    const margin = MARGINS[edge] * (pages[index]?.height ?? 0);
+    const margin = Math.max(MIN_MARGIN, MARGINS[edge] * (pages[index]?.height ?? 0));
     const standsApart = (at: number) =>
       bands[at] !== undefined && gapBetween(bands[at], bands[at + 1]) > 0.7 * bodySize;
-    const isNumber = (band: Band, at: number) =>
-      at === 0 &&
-      standsApart(at) &&
-      band.fragments.some(({ text }) => PAGE_NUMBER.test(text) && (band.fragments.length === 1 || !/^\w+$/.test(text)));
     let count = bands.findIndex((band, at) => {
-      const isHeading = heightOf(band) > 1.3 * bodySize;
-      const isBody = depthOf(band) > margin || isTableRow(band, bands[at + 1]) || (isHeading && !isConstant(band));
-      return isBody || at === MAX_RUNNING_LINES || !(repeats(band) || isNumber(band, at));
+      const isHeading = edge === "top" && depthOf(band) > STAMP_MARGIN && heightOf(band) > 1.3 * bodySize;
+      const isBody =
+        depthOf(band) > margin ||
+        isTableRow(band, bands[at + 1], pages[index]?.fragments ?? []) ||
+        (isHeading && !isConstant(band));
+      return (
+        isBody ||
+        at === MAX_RUNNING_LINES ||
+        !(repeats(band) || (at === 0 && standsApart(at) && showsItself(band, depthOf(band))))
+      );
     });
     if (count < 0) count = bands.length;
     // Where the body repeats as well, as in a batch of forms, only a gap shows where the header ends.
     const next = bands[count];
-    if (next && repeats(next)) while (count > 0 && !standsApart(count - 1)) count--;
+    if (next && repeats(next) && next.fragments.length === 1) while (count > 0 && !standsApart(count - 1)) count--;
+    // A line that is nearer to the body than to the header is the body's.
+    const [outer, inner] = [bands[count - 2], bands[count - 1]];
+    if (outer && inner && gapBetween(inner, bands[count]) < gapBetween(outer, inner) && !standsApart(count - 1))
+      count--;
     return bands.slice(0, count);
   });
 

@@ -11,8 +11,8 @@ export interface PlacedTable {
 const cellText = ({ lines }: Stack) =>
   lines.map(({ text }) => text).reduce((before, after) => before + lineJoint(before, after) + after);
 
-/** Whether the cells of two rows line up in at least two columns, or in all that a sparse row has. */
-export function linesUp(above: readonly Box[], row: readonly Box[]): boolean {
+/** Whether the cells of two rows line up in at least two columns. */
+function linesUp(above: readonly Box[], row: readonly Box[]): boolean {
   const columns = row.map((cell) => above.findIndex((other) => overlapX(cell, other) > 0));
   return new Set(columns.filter((column) => column >= 0)).size >= 2;
 }
@@ -56,9 +56,10 @@ function tableLength(rows: Row[], start: number): number {
     const size = heightOf(row[0]?.lines[0] ?? bounds);
     if (bounds.top - bottom > 3 * size || bounds.bottom < bottom - 8 * size) break;
     bottom = bounds.bottom;
-    // A row of one cell belongs to the table only if a fuller one follows it.
+    // A sparse row belongs to the table only if a fuller one follows it.
     if (row.length === 1 && widest.filter((cell) => overlapX(cell, bounds) > 0).length < 2) continue;
-    if (!linesUp(widest, row) && row.length !== widest.length) break;
+    if (row.length === 1) break;
+    if (!linesUp(widest, row) && !linesUp(rows[index - 1] ?? [], row) && row.length !== widest.length) continue;
     if (row.length > widest.length) widest = row;
     end = index + 1;
   }

@@ -1,6 +1,6 @@
 import { humanEval } from "../code/benchmarks/humaneval.js";
 import { refuseTasks, runControls } from "../code/controls.js";
-import { stubFunction } from "../code/extract/python.js";
+import { stubFunction } from "../code/extract/opening.js";
 import { identifiers } from "../code/extract/statements.js";
 import { resultOf, scoreOf } from "../code/task.js";
 import { itemAt } from "../core/collections.js";

@@ -97,7 +97,8 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
     ],
     notes: [
       ...Object.entries(facts.excluded).map(
-        ([taskId, reason]) => `${taskId} is left out, since its reference fails on this machine: ${reason}.`,
+        ([taskId, reason]) =>
+          `${taskId} is left out, since its reference or its tests fail on this machine: ${reason}.`,
       ),
       ...missingModulesNote(run),
       ...(settings.sandbox ? [] : ["The samples ran without the sandbox."]),

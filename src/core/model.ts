@@ -70,9 +70,11 @@ export function cutAtStop(text: string, stop: readonly string[] = []): string | 
 
 /** A reply without its `<think>` text. Some chat templates open the tag in the prompt, and a cut-off reply never closes it. */
 export function withoutThinking(reply: string): string {
-  const end = /<\/think(?:ing)?>/.exec(reply);
+  const opened = /^\s*<think(?:ing)?>/.test(reply);
+  // With no opening tag, one inside quotes is the answer's own text.
+  const end = (opened ? /<\/think(?:ing)?>/ : /(?<!["'`])<\/think(?:ing)?>(?!["'`])/).exec(reply);
   if (end) return reply.slice(end.index + end[0].length);
-  return /^\s*<think(?:ing)?>/.test(reply) ? "" : reply;
+  return opened ? "" : reply;
 }
 
 /** Exact where the model's tokenizer is at hand. Otherwise a token for three bytes, which errs on the high side in most scripts. */

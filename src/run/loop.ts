@@ -9,6 +9,9 @@ import { Stage } from "./stage.js";
 
 const DEFAULT_CONCURRENCY = 8;
 const LONGEST_TURN_MS = 50;
+const STAGE_LABELS = { solve: "Generating", score: "Scoring" };
+
+type StageName = keyof typeof STAGE_LABELS;
 
 export interface Control {
   observer?: Observer;
@@ -31,14 +34,21 @@ export async function fillRun<Shape extends RunShape>(
   setMaxListeners(0, signal);
   let stoppedBy: unknown;
   let turnBegan = performance.now();
-  const goingOn = () => stoppedBy === undefined && !signal.aborted;
+  // When solving stops, as at a budget, the outputs that were paid for are still scored.
+  const stopped = { solve: false, score: false };
+  const goingOn = (stage: StageName) => !stopped[stage] && !signal.aborted;
+
+  function stop(stage: StageName, error: unknown): void {
+    stoppedBy ??= error;
+    stopped.solve = stopped[stage] = true;
+  }
 
   /** An error of the store, unlike one of the task, is nobody's fault to record, so it stops the run. */
-  const step = (work: (trial: Trial) => Promise<void>) => async (trial: Trial) => {
+  const step = (stage: StageName, work: (trial: Trial) => Promise<void>) => async (trial: Trial) => {
     try {
-      if (goingOn()) await work(trial);
+      if (goingOn(stage)) await work(trial);
     } catch (error) {
-      stoppedBy ??= error;
+      stop("score", error);
     }
     // Scorers that never wait would otherwise keep Ctrl-C and the progress bars from their turn.
     const began = turnBegan;
@@ -47,10 +57,10 @@ export async function fillRun<Shape extends RunShape>(
     if (turnBegan === began) turnBegan = performance.now();
   };
 
-  function noteFailure(trial: Trial, error: unknown): void {
+  function noteFailure(stage: StageName, trial: Trial, error: unknown): void {
     if (signal.aborted) return;
     if (kindOf(error) === "fault") trial.fault ??= messageOf(error);
-    else stoppedBy ??= error;
+    else stop(stage, error);
   }
 
   function saveVerdict(trial: Trial): void {
@@ -66,12 +76,12 @@ export async function fillRun<Shape extends RunShape>(
       try {
         trial.scores[scorer.name] ??= await scorer.score({ input, expected, output: trial.output }, context);
       } catch (error) {
-        noteFailure(trial, error);
+        noteFailure("score", trial, error);
       }
     }
     trial.scored = task.scorers.every(({ name }) => name in trial.scores);
     saveVerdict(trial);
-    if (goingOn()) report(task.stages?.score ?? "Scoring", ++scored);
+    if (goingOn("score")) report("score", ++scored);
   }
 
   async function solve(trial: Trial): Promise<void> {
@@ -80,7 +90,7 @@ export async function fillRun<Shape extends RunShape>(
       trial.output = await task.solve?.(run.caseOf(trial).input, new StoredContext(run, trial, signal));
       if (trial.output === undefined) throw new Error("The task gave no output.");
     } catch (error) {
-      noteFailure(trial, error);
+      noteFailure("solve", trial, error);
     }
     if (trial.output === undefined) {
       saveVerdict(trial);
@@ -88,17 +98,18 @@ export async function fillRun<Shape extends RunShape>(
       run.saveOutput(trial);
       scoring.push(trial);
     }
-    if (goingOn()) report(task.stages?.solve ?? "Generating", ++solved);
+    if (goingOn("solve")) report("solve", ++solved);
   }
 
-  const report = (stage: string, done: number) => control.observer?.progress?.(stage, done, run.trials.length);
-  const solving = new Stage(task.concurrency?.solve ?? DEFAULT_CONCURRENCY, step(solve));
-  const scoring = new Stage(task.concurrency?.score ?? DEFAULT_CONCURRENCY, step(score));
+  const report = (stage: StageName, done: number) =>
+    control.observer?.progress?.(task.stages?.[stage] ?? STAGE_LABELS[stage], done, run.trials.length);
+  const solving = new Stage(task.concurrency?.solve ?? DEFAULT_CONCURRENCY, step("solve", solve));
+  const scoring = new Stage(task.concurrency?.score ?? DEFAULT_CONCURRENCY, step("score", score));
   const open = run.trials.filter((trial) => !trial.scored);
   let scored = run.trials.length - open.length;
   let solved = run.trials.length - open.filter((trial) => trial.output === undefined).length;
-  if (solved < run.trials.length) report(task.stages?.solve ?? "Generating", solved);
-  report(task.stages?.score ?? "Scoring", scored);
+  if (solved < run.trials.length) report("solve", solved);
+  report("score", scored);
 
   for (const trial of open) (trial.output === undefined ? solving : scoring).push(trial);
   await solving.drained();

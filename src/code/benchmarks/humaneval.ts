@@ -1,7 +1,8 @@
 // Chen et al. 2021, "Evaluating Large Language Models Trained on Code" (arXiv:2107.03374).
 import { optionalText, requiredText } from "../../files/records.js";
 import type { Benchmark } from "../benchmark.js";
-import { extractCompletion, stubCompletion } from "../extract/python.js";
+import { stubCompletion } from "../extract/opening.js";
+import { extractCompletion } from "../extract/python.js";
 
 const FUTURE_IMPORT = /^from __future__ import .*\n/gm;
 

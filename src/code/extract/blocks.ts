@@ -19,10 +19,8 @@ function withPlainFences(reply: string): string {
     .replace(/\r\n?/g, "\n")
     .replace(/^[ \t]*(?:\[PYTHON\]|<code>)[ \t]*$/gim, "```python")
     .replace(/^[ \t]*(?:\[\/PYTHON\]|<\/code>)[ \t]*$/gim, "```")
-    .replace(/^([^`\n]*[^`\s])[ \t]*(```[\w+#-]*)[ \t]*$/gm, "$1\n$2")
-    .replace(/^```(python3?|py)?[ \t]*((?:def|import|from|return) .*?)(```)?$/gm, (_, language = "", code, end) =>
-      ["```" + language, code, ...(end ? [end] : [])].join("\n"),
-    );
+    .replace(/^```(python3?|py)?[ \t]*((?:def|import|from|return) .*)$/gm, "```$1\n$2")
+    .replace(/^([^`\n]*[^`\s])[ \t]*(```[\w+#-]*)[ \t]*$/gm, "$1\n$2");
 }
 
 /** The reply's blocks in order, without its `<think>` text. */

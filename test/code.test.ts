@@ -1,0 +1,188 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { evaluateCode } from "../src/index.js";
+import { fairmark, fairmarkJson } from "./support/command.js";
+import { readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
+import { serveModel } from "./support/model-server.js";
+import { problem, problemsFile, rightBody, rowsFile } from "./support/problems.js";
+
+const outFile = () => join(scratchFolder(), "out.jsonl");
+
+async function modelServer(script: Parameters<typeof serveModel>[0]) {
+  const server = await serveModel(script);
+  onTestFinished(server.close);
+  return server;
+}
+
+describe("--samples", () => {
+  test("scores each form of row, and writes the rows back in order", async () => {
+    const rows = [
+      { task_id: "add/2", completion: "    return x\n", passed: true, note: "kept" },
+      { task_id: "add/1", solution: "add = lambda x: x + 1", completion: "    return 0\n" },
+      { task_id: "add/2", reply: "Sure:\n```python\ndef add(x):\n    return x + 2\n```" },
+      { task_id: "add/1", reply: "I would rather not." },
+    ];
+    const out = outFile();
+    const summary = await fairmarkJson([
+      "code",
+      problemsFile(3),
+      "--samples",
+      rowsFile(rows),
+      "-k",
+      "1,2",
+      "--out",
+      out,
+    ]);
+    expect(summary).toMatchObject({
+      title: expect.stringContaining("a subset: 2 of 3 tasks"),
+      metrics: { "pass@1": { value: 0.5, n: 2 }, "pass@2": { value: 1 } },
+      counts: { planned: 4, scored: 4, faults: 0, excluded: 0 },
+      outcomes: { passed: 2, "wrong answer": 1, "no code found": 1 },
+      usage: { calls: 0, inputTokens: 0, outputTokens: 0 },
+    });
+    const results = ["failed: ", "passed", "passed", "failed: no code found"];
+    expect(readJsonLines(out)).toEqual(
+      rows.map((row, index) => ({ ...row, result: results[index], passed: results[index] === "passed" })),
+    );
+  });
+
+  test("names a reference that fails, and does not charge it to the model", async () => {
+    const problems = rowsFile([problem(1), problem(2, { canonical_solution: "    import no_such_package\n" })]);
+    const samples = rowsFile(["add/1", "add/2"].map((task_id) => ({ task_id, completion: "    return x + 1" })));
+    const summary = await evaluateCode({ benchmark: problems, samples });
+    expect(summary.metrics).toMatchObject({ "pass@1": { value: 1, n: 1 }, "all-pass@1": { value: 0.5, n: 2 } });
+    expect(summary.counts.excluded).toBe(1);
+    expect(summary.notes.join()).toMatch(/add\/2 is left out.*no_such_package/);
+  });
+
+  test("names a published task whose tests prove nothing, and the modules that samples lacked", async () => {
+    const problems = rowsFile([problem(1), problem(2, { test: "def check(candidate):\n    pass" })]);
+    const samples = rowsFile(
+      ["add/1", "add/2"].map((task_id) => ({ task_id, completion: "    import no_such_package" })),
+    );
+    const summary = await evaluateCode({ benchmark: "humaneval", problems, samples });
+    expect(summary.warnings.join()).toMatch(/add\/2 proves nothing/);
+    expect(summary.notes.join()).toContain("could not import no_such_package (1)");
+  });
+
+  test("never replaces its input", async () => {
+    const samples = rowsFile([{ task_id: "add/1", completion: "" }]);
+    const before = readFileSync(samples, "utf8");
+    const { status, stderr } = await fairmark(["code", problemsFile(1), "--samples", samples, "--out", samples]);
+    expect([status, readFileSync(samples, "utf8")]).toEqual([2, before]);
+    expect(stderr).toContain("also an input");
+  });
+
+  test.each([
+    ['{"task_id": "add/1", "completion": ""}\n{"task_id"', /line 2: not valid JSON/],
+    ['{"task_id": "add/9", "completion": ""}', /line 1: .* no task "add\/9"/],
+    ['{"task_id": "add/1", "code": ""}', /line 1: there is no "solution", "completion" or "reply"/],
+    ["\n", /has no rows/],
+  ])("refuses %j", async (text, message) => {
+    await expect(evaluateCode({ benchmark: problemsFile(1), samples: scratchFile("s.jsonl", text) })).rejects.toThrow(
+      message,
+    );
+  });
+});
+
+describe("--model", () => {
+  test("a chat model gets an instruction, no stop sequences, and a seed for each sample", async () => {
+    const server = await modelServer(({ prompt }) => `\`\`\`python\ndef add(x):\n${rightBody(prompt)}\`\`\``);
+    const out = outFile();
+    const args = [
+      "code",
+      problemsFile(2),
+      "--model",
+      server.model,
+      "-n",
+      "3",
+      "-k",
+      "1,3",
+      "--top-p",
+      "0.9",
+      "--model-option",
+      "min_p=0.1",
+    ];
+    const first = await fairmarkJson([...args, "--system-prompt", "Be brief.", "--out", out]);
+    expect(first).toMatchObject({ metrics: { "pass@3": { value: 1 } }, usage: { calls: 6, cached: 0 } });
+    expect(new Set(server.calls.map(({ body }) => body.seed)).size).toBe(6);
+    expect(server.calls[0]?.body).toMatchObject({
+      temperature: 0.8,
+      top_p: 0.9,
+      min_p: 0.1,
+      messages: [{ content: "Be brief." }, { role: "user" }],
+    });
+    expect(server.calls[0]?.body.stop).toBeUndefined();
+    const [row] = readJsonLines(out);
+    expect(row).toMatchObject({
+      task_id: "add/1",
+      reply: expect.stringContaining("```"),
+      solution: problem(1).prompt + row?.completion,
+      passed: true,
+    });
+
+    expect((await fairmarkJson([...args, "--system-prompt", "Be brief."])).usage).toMatchObject({
+      calls: 0,
+      cached: 6,
+    });
+  });
+
+  test("a base model gets the raw prompt, and its reply ends at a stop sequence", async () => {
+    const server = await modelServer(({ prompt }) => `${rightBody(prompt)}\n# and now\nnonsense(`);
+    const out = outFile();
+    await evaluateCode({ benchmark: problemsFile(1), model: server.model, promptStyle: "completion", out });
+    expect(server.calls[0]?.body).toMatchObject({
+      prompt: problem(1).prompt,
+      stop: expect.arrayContaining(["\ndef"]),
+      temperature: 0,
+    });
+    expect(readJsonLines(out)).toMatchObject([{ reply: "    return x + 1\n", passed: true }]);
+  });
+
+  test("cut-off replies are counted, and the headline says so", async () => {
+    const server = await modelServer(({ prompt }) => ({
+      text: prompt.includes("Add 1") ? `${rightBody(prompt)}\nThis wor` : "<think>Hm",
+      finish: "length",
+    }));
+    const { stdout } = await fairmark(["code", problemsFile(2), "--model", server.model]);
+    expect(stdout.split("\n")[1]).toContain("100% of the replies were cut off");
+    expect(stdout).toMatch(/1 passed, 1 cut off/);
+  });
+
+  test.each([
+    [
+      "tests that are never called",
+      { test: "def test_add():\n    assert add(1) == 2" },
+      /add\/1: its tests pass with no code at all/,
+    ],
+    [
+      "tests that a stub passes",
+      { test: "def check(candidate):\n    candidate(1)" },
+      /add\/1: its tests pass with a stub/,
+    ],
+    ["a wrong entry point", { entry_point: "plus", canonical_solution: null }, /plus.*entry_point/],
+    ["only failing references", { canonical_solution: "    return 0" }, /No task can be judged.*add\/1/],
+    ["a missing field", { test: null }, /line 1: "test" is missing/],
+  ])("a file with %s is refused before any call", async (_, change, message) => {
+    const server = await modelServer(() => "");
+    await expect(evaluateCode({ benchmark: rowsFile([problem(1, change)]), model: server.model })).rejects.toThrow(
+      message,
+    );
+    expect(server.calls).toEqual([]);
+  });
+});
+
+test.each([
+  ["starter --model openai:x -n 2 -k 1,5", /k cannot be above n/],
+  ["starter --model nope:x", /openai:.*hf:/],
+  ["starter", /either --model.*or --samples/],
+  ["starter --model openai:x --top-p 2", /--top-p must be/],
+  ["starter --model openai:x -n many", /must be a number/],
+  ["humanevil --model openai:x", /neither a file nor a benchmark.*humaneval/],
+])("fairmark code %s is a usage error, and stores no run", async (args, message) => {
+  const home = join(scratchFolder(), "home");
+  const { status, stdout, stderr } = await fairmark(["code", ...args.split(" ")], { env: { FAIRMARK_HOME: home } });
+  expect([status, stdout, existsSync(home)]).toEqual([2, "", false]);
+  expect(stderr).toMatch(message);
+});

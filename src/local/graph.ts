@@ -75,6 +75,7 @@ export async function openGraph(
   weights: Weights,
   settings: EngineSettings,
   build: (graph: Graph) => void,
+  start = startSession,
 ): Promise<Session> {
   const parts: Parts = { node: [], input: [], output: [], initializer: [] };
   const file = planWeightFile(weights);
@@ -148,5 +149,5 @@ export async function openGraph(
   }
   const opsetImport = [{ version: 21n }, { domain: "com.microsoft", version: 1n }];
   const model = create(ModelProtoSchema, { irVersion: 10n, opsetImport, graph: { name: "model", ...parts } });
-  return startSession(toBinary(ModelProtoSchema, model), folder, settings);
+  return start(toBinary(ModelProtoSchema, model), folder, settings);
 }

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
@@ -33,6 +33,9 @@ export interface Session {
   close(): Promise<void>;
 }
 
+const wantedVersion = (): string =>
+  JSON.parse(readFileSync(packagePath("assets", "engine", "manifest.json"), "utf8")).dependencies[PACKAGE];
+
 /** Installs the engine in the cache from the lock file that ships with the package, and returns the folder. */
 async function fetchEngine(observer?: Observer): Promise<string> {
   const assets = packagePath("assets", "engine");
@@ -52,7 +55,7 @@ async function fetchEngine(observer?: Observer): Promise<string> {
   } catch (error) {
     // Another process may have finished first.
     if (existsSync(folder)) return folder;
-    const advice = `Install it beside fairmark with "npm install --ignore-scripts ${PACKAGE}".`;
+    const advice = `Install it beside fairmark with "npm install --ignore-scripts ${PACKAGE}@${wantedVersion()}".`;
     throw usageError(`Local models need ${PACKAGE}, and npm could not fetch it. ${advice}\n${messageOf(error)}`, error);
   } finally {
     await rm(partial, { recursive: true, force: true });
@@ -64,8 +67,7 @@ async function fetchEngine(observer?: Observer): Promise<string> {
 function isSuitable(require: NodeJS.Require): boolean {
   const minorOf = (version: string) => /\d+\.\d+/.exec(version)?.[0];
   try {
-    const wanted = require(packagePath("assets", "engine", "manifest.json")).dependencies[PACKAGE];
-    return minorOf(require(`${PACKAGE}/package.json`).version) === minorOf(wanted);
+    return minorOf(require(`${PACKAGE}/package.json`).version) === minorOf(wantedVersion());
   } catch {
     return false;
   }

@@ -16,6 +16,8 @@ const PACKAGE = "onnxruntime-node";
 export interface EngineSettings {
   /** `cpu`, the default, or one of the engine's GPU providers. */
   device?: string;
+  /** The default is one for each core. */
+  threads?: number;
   observer?: Observer;
 }
 
@@ -113,7 +115,7 @@ export async function startSession(
   const { InferenceSession, Tensor } = await openEngine(settings);
   const session = await InferenceSession.create(model, {
     executionProviders: [device],
-    intraOpNumThreads: availableParallelism(),
+    intraOpNumThreads: settings.threads ?? availableParallelism(),
     // Memory is planned for each new set of shapes, and ours seldom repeat.
     enableMemPattern: false,
     logSeverityLevel: 4,

@@ -135,14 +135,8 @@ class Jail:
         self.linux = sys.platform == "linux"
         self.worker_pid = os.getpid()
         self.die_with_worker = longs(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
-        limits = settings["limits"]
         lower_limit(resource.RLIMIT_CORE, 0)
-        lower_limit(resource.RLIMIT_NOFILE, limits["openFiles"])
-        lower_limit(resource.RLIMIT_FSIZE, limits["diskBytes"])
-        if self.linux:
-            lower_limit(resource.RLIMIT_DATA, limits["memoryBytes"])
-            # Shared mappings are not counted as data. Libraries reserve far more than they use.
-            lower_limit(resource.RLIMIT_AS, 4 * limits["memoryBytes"])
+        lower_limit(resource.RLIMIT_NOFILE, settings["limits"]["openFiles"])
         self.confine, self.description = lambda: None, "none"
         if settings["isolated"]:
             readable = [path for path in settings["readable"] + library_folders() if os.path.exists(path)]
@@ -153,11 +147,15 @@ class Jail:
         # os.fork also resets locks and reseeds `random`, which a worker with one thread does not need.
         return checked("fork", libc.fork())
 
-    def enter(self, timeout_seconds):
+    def enter(self, limits):
+        lower_limit(resource.RLIMIT_FSIZE, limits["diskBytes"])
         if self.linux:
+            lower_limit(resource.RLIMIT_DATA, limits["memoryBytes"])
+            # Shared mappings are not counted as data. Libraries reserve far more than they use.
+            lower_limit(resource.RLIMIT_AS, 4 * limits["memoryBytes"])
             checked("prctl", libc.prctl(*self.die_with_worker))
             if os.getppid() != self.worker_pid:
                 os._exit(1)
         else:
-            lower_limit(resource.RLIMIT_CPU, int(timeout_seconds) + 2)
+            lower_limit(resource.RLIMIT_CPU, int(limits["cpuSeconds"]) + 2)
         self.confine()

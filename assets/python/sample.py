@@ -122,15 +122,15 @@ def announce_token(channel):
     return token
 
 
-def run(jail, timeout_seconds, source, tests, channel, write=os.write, leave=os._exit, execute=exec):
+def run(jail, limits, source, tests, attachment, channel, write=os.write, leave=os._exit, execute=exec):
     """The last three are bound now because a sample can replace what modules hold."""
     try:
-        jail.enter(timeout_seconds)
+        jail.enter(limits)
     except OSError as error:
         write(channel, b"-" + str(error).encode())
         leave(1)
     compiled = False
-    names = {GUARD: guard}
+    names = {GUARD: guard, "__attachment__": attachment}
 
     def program():
         nonlocal compiled

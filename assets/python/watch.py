@@ -37,8 +37,8 @@ measure = measure_macos if sys.platform == "darwin" else measure_linux
 
 
 class Watcher:
-    def __init__(self, pid, timeout_seconds, limits):
-        self.pid, self.timeout_seconds, self.limits = pid, timeout_seconds, limits
+    def __init__(self, pid, limits):
+        self.pid, self.limits = pid, limits
         self.looked_at = time.monotonic()
         self.idle_seconds = 0
 
@@ -48,9 +48,9 @@ class Watcher:
         # Waiting for a CPU is not idling: a busy machine must not change a verdict.
         if not runnable:
             self.idle_seconds += self.looked_at - earlier
-        if cpu_seconds > self.timeout_seconds:
+        if cpu_seconds > self.limits["cpuSeconds"]:
             return "cpu"
-        if self.idle_seconds > self.timeout_seconds + self.limits["extraIdleSeconds"]:
+        if self.idle_seconds > self.limits["cpuSeconds"] + self.limits["extraIdleSeconds"]:
             return "idle"
         if resident_bytes > self.limits["memoryBytes"]:
             return "memory"

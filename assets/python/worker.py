@@ -18,6 +18,7 @@ import watch
 
 # Imported once here, and not once in each sample.
 PRELOADED = "typing math re collections itertools functools operator string heapq bisect copy random".split()
+OWN_FOLDER = sys.path.pop(0)
 TICK_MS = 20
 MAX_REPORT_BYTES = 65536
 SIGKILL = 9
@@ -33,33 +34,45 @@ class Worker:
         # Asking for no event still reports a hang-up.
         self.events.register(commands, 0)
 
-    def run(self, program, tests, timeout_seconds):
+    def run(self, job, tests):
+        limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": job["timeoutSeconds"]}
+        preload(job.get("preload", ()))
+        if "attachment" not in job:
+            return self.run_child(job["program"], tests, limits, None)
+        try:
+            attachment = open(job["attachment"]["path"], "wb" if job["attachment"]["access"] == "write" else "rb")
+        except OSError as error:
+            return {"fault": str(error)}
+        with attachment:
+            return self.run_child(job["program"], tests, limits, attachment.fileno())
+
+    def run_child(self, program, tests, limits, attachment):
         ours, theirs = _socket.socketpair()
         pid = self.jail.fork()
         if pid == 0:
             try:
                 for fd in (ours.fileno(), *self.private_fds):
                     os.close(fd)
-                sample.run(self.jail, timeout_seconds, program, tests, theirs.fileno())
+                sample.run(self.jail, limits, program, tests, attachment, theirs.fileno())
             finally:
                 os._exit(1)
         theirs.close()
-        status, cpu_seconds, exceeded = self.wait(pid, ours, timeout_seconds)
+        status, cpu_seconds, exceeded = self.wait(pid, ours, limits)
         try:
             report = ours.recv(MAX_REPORT_BYTES, _socket.MSG_DONTWAIT)
         except OSError:
             report = b""
         ours.close()
         if os.listdir("."):
-            exceeded = exceeded or folder.exceeded(".", self.limits)
+            exceeded = exceeded or folder.exceeded(".", limits)
             folder.empty(".")
-        if cpu_seconds > timeout_seconds:
+        if cpu_seconds > limits["cpuSeconds"]:
             exceeded = exceeded or "cpu"
         if exceeded:
             return {"exceeded": exceeded}
         return sample.read_report(report, status)
 
-    def wait(self, pid, channel, timeout_seconds):
+    def wait(self, pid, channel, limits):
         """Until the child ends, closes its channel or passes a limit. It is dead afterwards."""
         watcher = exceeded = None
         reaped = 0
@@ -71,8 +84,8 @@ class Worker:
                     sys.exit()
                 if hung_up:
                     break
-                watcher = watcher or watch.Watcher(pid, timeout_seconds, self.limits)
-                exceeded = watcher.exceeded() or folder.exceeded(".", self.limits)
+                watcher = watcher or watch.Watcher(pid, limits)
+                exceeded = watcher.exceeded() or folder.exceeded(".", limits)
                 reaped, status, usage = os.wait4(pid, os.WNOHANG)
         finally:
             self.events.unregister(channel)
@@ -82,15 +95,22 @@ class Worker:
         return status, usage.ru_utime + usage.ru_stime, exceeded
 
 
-def prepare_interpreter(work_folder):
-    del sys.path[0]
-    for name in PRELOADED:
+def preload(names):
+    for name in names:
+        if name in sys.modules:
+            continue
+        sys.path.insert(0, OWN_FOLDER)
         __import__(name)
+        del sys.path[0]
+        # The collector would touch, and so copy, every page in each child.
+        gc.freeze()
+
+
+def prepare_interpreter(work_folder):
+    preload(PRELOADED)
     # A sample that draws random numbers, or whose tests do, gets the same verdict in every run.
     sys.modules["random"].seed(0)
     sys.modules["__main__"] = types.ModuleType("__main__")
-    for name in ("folder", "jail", "sample", "watch"):
-        del sys.modules[name]
     os.environ.pop("LD_LIBRARY_PATH", None)
     os.environ.update(HOME=work_folder, TMPDIR=work_folder)
     os.chdir(work_folder)
@@ -107,14 +127,11 @@ def serve(settings, commands, replies):
         return reply({"unavailable": str(error)})
     errors = sample.silence_streams(worker.private_fds[2])
     reply({"isolation": worker.jail.description})
-    # The collector would touch, and so copy, every page in each child.
-    gc.collect()
-    gc.freeze()
     try:
         for line in commands:
             batch = json.loads(line)
             tests = [sample.compile_tests(source) for source in batch["tests"]]
-            reply([worker.run(job["program"], tests[job["tests"]], job["timeoutSeconds"]) for job in batch["jobs"]])
+            reply([worker.run(job, tests[job["tests"]]) for job in batch["jobs"]])
     finally:
         sys.stderr = errors
 

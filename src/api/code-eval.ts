@@ -1,8 +1,8 @@
 import { humanEval } from "../code/benchmarks/humaneval.js";
-import { refuseTasks, runControls } from "../code/controls.js";
+import { findingsOf, refuseTasks } from "../code/controls.js";
 import { stubFunction } from "../code/extract/opening.js";
 import { identifiers } from "../code/extract/statements.js";
-import { resultOf, scoreOf } from "../code/task.js";
+import { resultOf, scoreOf } from "../code/verdict.js";
 import { itemAt } from "../core/collections.js";
 import { fault, usageError } from "../core/errors.js";
 import type { Scorer } from "../core/task.js";
@@ -79,20 +79,23 @@ export function codeEval(options: CodeEvalOptions): Promise<CodeEvalResult> {
     checkEnoughSamples(trials, ks);
 
     const sandbox = own(await openSandbox(options));
-    const job = (program: string, tests: string) => ({ program, tests, timeoutSeconds });
-    const controls = cases.map(({ id, expected }, index) => ({
-      taskId: id,
-      stub: job(stubFor(itemAt(predictions, index), expected), expected),
-      noCode: job("", expected),
-    }));
-    const { unsound, excluded } = await runControls(sandbox, controls);
+    const judge = async (program: string, tests: string) =>
+      scoreOf(await sandbox.run({ program, tests, timeoutSeconds }));
+    const controls = cases.map(async ({ id, expected }, index) => {
+      const [stub, noCode] = await Promise.all([
+        judge(stubFor(itemAt(predictions, index), expected), expected),
+        judge("", expected),
+      ]);
+      return { taskId: id, stub, noCode };
+    });
+    const { unsound, excluded } = findingsOf(await Promise.all(controls));
     refuseTasks("These references would give a false score.", unsound);
     refuseTasks("These references cannot run on this machine.", excluded);
 
     const run = own(createRun<Shape>({ kind: "code", settings: {}, facts: {}, cases, trials, transient: true }));
     const tests: Scorer<unknown, string, string> = {
       name: "tests",
-      score: async ({ output, expected }) => scoreOf(await sandbox.run(job(output, expected))),
+      score: ({ output, expected }) => judge(output, expected),
     };
     const stoppedBy = await fillRun(
       run,
@@ -110,7 +113,7 @@ export function codeEval(options: CodeEvalOptions): Promise<CodeEvalResult> {
         return { task_id, completion_id, passed: outcome === "passed", result: resultOf(scores.tests), outcome };
       }),
     );
-    const estimates = Object.entries(estimateMetrics(run, passMetrics(ks)));
+    const estimates = Object.entries(estimateMetrics(run, passMetrics(ks, { name: "", value: "passed" })));
     return { passAtK: Object.fromEntries(estimates.map(([name, { value }]) => [name, value])), results };
   });
 }

@@ -1,10 +1,11 @@
-import type { Opening } from "../code/benchmark.js";
-import type { ControlFindings } from "../code/controls.js";
-import { type CodeOutput, type Expected, type Generation, resultOf } from "../code/task.js";
-import { groupBy, sum, tally } from "../core/collections.js";
+import type { ControlFindings, FurtherMetric, Opening } from "../code/benchmark.js";
+import { benchmarkNamed } from "../code/problems.js";
+import type { CodeOutput, Expected, Generation } from "../code/task.js";
+import { resultOf } from "../code/verdict.js";
+import { groupBy, mean, sum, tally } from "../core/collections.js";
 import type { Trial } from "../core/task.js";
 import { counted, someOf } from "../core/wording.js";
-import type { MetricDefinitions } from "../report/metrics.js";
+import type { MetricDefinition, MetricDefinitions } from "../report/metrics.js";
 import type { Description } from "../report/summary.js";
 import { passAtK } from "../stats/pass-at-k.js";
 import type { Run } from "../store/run.js";
@@ -31,21 +32,32 @@ export interface CodeShape {
 
 const CUT_OFF_SHARE_WORTH_A_WARNING = 0.05;
 
+const isPassAtK = ({ name }: FurtherMetric) => name === "" || name.endsWith("-");
+
 /** A task that faults left with fewer than k scored samples has no pass@k. */
 export function passMetrics(
   ks: readonly number[],
+  metric: FurtherMetric,
   excluded: ReadonlySet<string> = new Set(),
-  prefix = "",
 ): MetricDefinitions {
-  const definitions: MetricDefinitions = {};
-  for (const k of ks) {
-    definitions[`${prefix}pass@${k}`] = {
-      value: "passed",
-      reduce: (values, taskId) =>
-        excluded.has(taskId) || values.length < k ? undefined : passAtK(values.length, sum(values), k),
-    };
-  }
-  return definitions;
+  const { name, value, inParts } = metric;
+  const defined = (fewest: number, reduce: (values: readonly number[]) => number): MetricDefinition => ({
+    value,
+    inParts,
+    reduce: (values, taskId) => (excluded.has(taskId) || values.length < fewest ? undefined : reduce(values)),
+  });
+  if (!isPassAtK(metric)) return { [name]: defined(1, mean) };
+  return Object.fromEntries(
+    ks.map((k) => [`${name}pass@${k}`, defined(k, (values) => passAtK(values.length, sum(values), k))]),
+  );
+}
+
+/** Over the tasks that could be judged and, where some could not, over all tasks too, as papers give it. */
+function metricsOf({ k, benchmark }: CodeShape["settings"], excluded: ReadonlySet<string>): MetricDefinitions {
+  const metrics = [{ name: "", value: "passed" }, ...(benchmarkNamed(benchmark).metrics ?? [])];
+  const judged = metrics.map((metric) => passMetrics(k, metric, excluded));
+  const all = metrics.map((metric) => passMetrics(k, { ...metric, name: `all-${metric.name}` }));
+  return Object.assign({}, ...judged, ...(excluded.size > 0 ? all : []));
 }
 
 function titleOf({ header: { settings, facts }, cases, trials }: Run<CodeShape>): string {
@@ -83,10 +95,7 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
   const sampledGreedily = settings.model?.temperature === 0 && run.trials.length > run.cases.size;
   return {
     title: titleOf(run),
-    metrics: {
-      ...passMetrics(settings.k, excluded),
-      ...(excluded.size > 0 ? passMetrics(settings.k, undefined, "all-") : {}),
-    },
+    metrics: metricsOf(settings, excluded),
     counts: { tasks: run.cases.size, excluded: excluded.size },
     warnings: [
       ...cutOffWarning(run.trials),
@@ -108,6 +117,7 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
 
 /** human-eval's results layout. A trial that has no verdict has `passed: null`, never `false`. */
 export function* codeRows(run: Run<CodeShape>): Generator<Record<string, unknown>> {
+  const { metrics = [] } = benchmarkNamed(run.header.settings.benchmark);
   for (const { caseId, output, scores, fault } of run.trials) {
     const fields = !output
       ? { task_id: caseId }
@@ -120,6 +130,15 @@ export function* codeRows(run: Run<CodeShape>): Generator<Record<string, unknown
             solution: output.solution ?? "",
           };
     const result = scores.tests ? resultOf(scores.tests) : `not scored${fault ? `: ${fault}` : ""}`;
-    yield { ...fields, result, passed: scores.tests ? scores.tests.values.passed === 1 : null };
+    const further = metrics.flatMap((metric) => {
+      const value = scores.tests?.values[metric.value];
+      return metric.field ? [[metric.field, value === undefined ? null : isPassAtK(metric) ? value === 1 : value]] : [];
+    });
+    yield {
+      ...fields,
+      result,
+      ...Object.fromEntries(further),
+      passed: scores.tests ? scores.tests.values.passed === 1 : null,
+    };
   }
 }

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import type { Benchmark, Problem } from "../code/benchmark.js";
-import { type ControlFindings, refuseTasks, runControls } from "../code/controls.js";
-import { benchmarkNamed, loadProblems, type ProblemSet } from "../code/problems.js";
+import type { Benchmark, ControlFindings, Problem, Testing } from "../code/benchmark.js";
+import { referenceControls, refuseTasks } from "../code/controls.js";
+import { benchmarkNamed, layoutOf, loadProblems, type ProblemSet } from "../code/problems.js";
 import { importSamples, readSamples } from "../code/samples.js";
-import { type CodeOutput, type Generation, generating, requestFor, testing } from "../code/task.js";
+import { type CodeOutput, caseOf, type Generation, generating, requestFor, testsScorer } from "../code/task.js";
 import { groupBy } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { type Model, type PromptStyle, promptTokens } from "../core/model.js";
@@ -84,7 +84,7 @@ function checkCodeOptions(options: CodeOptions): number[] {
 
 function planTrials(set: ProblemSet, samples: FileRecord[] | undefined, { n = 1, limit }: CodeOptions) {
   if (samples) {
-    const all = importSamples(samples, set.problems, set.title);
+    const all = importSamples(samples, set.problems, set.title, benchmarkNamed(set.layout).aliases);
     const sampled = new Set(all.map(({ caseId }) => caseId));
     const problems = set.problems.filter(({ taskId }) => sampled.has(taskId)).slice(0, limit);
     const taken = new Set(problems.map(({ taskId }) => taskId));
@@ -98,29 +98,13 @@ function planTrials(set: ProblemSet, samples: FileRecord[] | undefined, { n = 1,
 }
 
 async function checkHarness(
-  sandbox: CheckedSandbox,
+  benchmark: Benchmark,
   set: ProblemSet,
   problems: readonly Problem[],
-  timeoutSeconds: number,
+  testing: Testing,
 ): Promise<ControlFindings> {
-  const benchmark = benchmarkNamed(set.layout);
-  const findings = await runControls(
-    sandbox,
-    problems.map((problem) => {
-      const job = (solution: string) => benchmark.job(solution, problem, timeoutSeconds);
-      const { taskId, canonicalSolution } = problem;
-      return {
-        taskId,
-        reference:
-          canonicalSolution === undefined
-            ? undefined
-            : job(benchmark.fromCompletion(canonicalSolution, problem).solution),
-        stub: job(benchmark.stub(problem)),
-        noCode: set.own ? job("") : undefined,
-        stubIsWhole: true,
-      };
-    }),
-  );
+  const findings = await (benchmark.controls?.(problems, testing) ??
+    referenceControls(benchmark, problems, testing, set.own));
   if (set.own) refuseTasks(`${set.path} would give a false score.`, findings.unsound);
   if (Object.keys(findings.excluded).length === problems.length) {
     refuseTasks("No task can be judged, since every reference solution fails on this machine.", findings.excluded);
@@ -161,7 +145,7 @@ function completeCodeRun(
   const benchmark = benchmarkNamed(settings.benchmark);
   const task = {
     solve: model && settings.model && generating(benchmark, model, settings.model),
-    scorers: [testing(benchmark, sandbox, settings.timeoutSeconds)],
+    scorers: [testsScorer(benchmark, { sandbox, timeoutSeconds: settings.timeoutSeconds, observer: control.observer })],
     concurrency: { solve: model?.concurrency, score: sandbox.capacity },
     stages: { solve: "Generating", score: "Testing" },
   };
@@ -174,7 +158,8 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     const k = checkCodeOptions(options);
     const planned = await checkRunOptions(options, [options.samples]);
     // The interpreters start while the files are read.
-    const opening = openSandbox(options);
+    const benchmark = benchmarkNamed(layoutOf(options.benchmark));
+    const opening = (benchmark.openSandbox ?? openSandbox)(options);
     own({
       close: () =>
         opening.then(
@@ -185,7 +170,6 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     opening.catch(() => {});
     const set = await loadProblems(options.benchmark, options.problems, options.observer);
     if (options.out !== undefined) await checkOutputPath(options.out, [set.path]);
-    const benchmark = benchmarkNamed(set.layout);
     const { problems, trials } = planTrials(
       set,
       options.samples === undefined ? undefined : await readSamples(options.samples),
@@ -195,7 +179,11 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
 
     const sandbox = await opening;
     const { timeoutSeconds = benchmark.timeoutSeconds, workers, model: source } = options;
-    const findings = await checkHarness(sandbox, set, problems, timeoutSeconds);
+    const findings = await checkHarness(benchmark, set, problems, {
+      sandbox,
+      timeoutSeconds,
+      observer: options.observer,
+    });
     const model = source === undefined ? undefined : own(await openRunModel(source, options, options.observer));
     const run = createRun<CodeShape>({
       ...planned,
@@ -211,12 +199,8 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
         ...{ k, timeoutSeconds, workers, python: sandbox.python.path, sandbox: options.sandbox ?? true },
       },
       facts: { ...findings, title: set.title, taskCount: set.problems.length },
-      versions: { python: sandbox.python.version, sandbox: sandbox.isolation },
-      cases: problems.map(({ prompt, entryPoint, ...expected }) => ({
-        id: expected.taskId,
-        input: { prompt, entryPoint },
-        expected,
-      })),
+      versions: sandbox.versions,
+      cases: problems.map(caseOf),
       trials,
     });
     return completeCodeRun(own(run), sandbox, model, options);
@@ -230,7 +214,8 @@ export const codeKind: RunKind<CodeShape> = {
     withResources(async (own) => {
       const { settings } = run.header;
       const { workers = settings.workers, signal } = options;
-      const sandbox = own(await openSandbox({ python: settings.python, sandbox: settings.sandbox, workers, signal }));
+      const open = benchmarkNamed(settings.benchmark).openSandbox ?? openSandbox;
+      const sandbox = own(await open({ python: settings.python, sandbox: settings.sandbox, workers, signal }));
       const stored = run.trials.some(({ output }) => output === undefined) ? settings.model : undefined;
       const model = stored && own(await reopenModel(stored, { ...options, source: options.model }));
       return completeCodeRun(run, sandbox, model, options);

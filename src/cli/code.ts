@@ -13,6 +13,9 @@ import type { OutputFlags } from "./output.js";
 type CodeFlags = Omit<CodeOptions, "benchmark"> & ModelFlags & OutputFlags & { timeout?: number };
 
 const EXAMPLES = `
+Benchmarks:
+  starter, humaneval, humaneval+, mbpp, mbpp-sanitized, mbpp+, classeval
+
 Examples:
   fairmark code starter --model hf:HuggingFaceTB/SmolLM2-360M-Instruct
   fairmark code humaneval --model openai:gpt-4o -n 5 -k 1,5 --temperature 0.7
@@ -22,7 +25,7 @@ export function addCode(program: Command): void {
   const command = program
     .command("code")
     .description("have a model write programs, test them in a sandbox, and give pass@k")
-    .argument("<benchmark>", "starter, humaneval, or a file of problems in HumanEval's layout")
+    .argument("<benchmark>", "a name from the list below, or a file of problems in HumanEval's layout")
     .option("-n <count>", "samples for each task (default: 1, at temperature 0; more are drawn at 0.8)", parseNumber)
     .option("-k <list>", "the k of each pass@k, such as 1,5 (default: 1)", (text) => parseList(text).map(parseNumber))
     .option("--samples <file>", "score outputs that exist, in place of --model")

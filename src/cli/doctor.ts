@@ -1,23 +1,28 @@
 import type { Command } from "commander";
-import type { Checkup } from "../api/doctor.js";
+import type { Check, Checkup, DoctorOptions } from "../api/doctor.js";
 import { EXIT } from "./exit.js";
 import { withJsonOption } from "./options.js";
 import type { OutputFlags } from "./output.js";
 
-function formatCheckup({ facts, checks }: Checkup): string {
+const formatCheck = ({ claim, holds, advice }: Check) =>
+  `${holds ? "ok" : "NO"}  ${claim}${advice ? `: ${advice}` : ""}`;
+
+function formatCheckup({ facts, checks, benchmarks }: Checkup): string {
   return [
     ...Object.entries(facts).map(([name, value]) => `${name.padEnd(9)}${value}`),
-    "",
-    ...checks.map(({ claim, holds, advice }) => `${holds ? "ok" : "NO"}  ${claim}${advice ? `. ${advice}` : ""}`),
+    "\nSandbox",
+    ...checks.map(formatCheck),
+    ...(benchmarks.length > 0 ? ["\nBenchmarks", ...benchmarks.map(formatCheck)] : []),
   ].join("\n");
 }
 
 export function addDoctor(program: Command): void {
   const command = program
     .command("doctor")
-    .description("prove the sandbox on this machine")
+    .description("prove the sandbox on this machine, and show which benchmarks can run")
+    .option("--install <benchmark>", "install its Python packages into the cache")
     .option("--python <path>", "the interpreter, or a virtual environment (default: python3)");
-  withJsonOption(command).action(async (flags: OutputFlags & { python?: string }) => {
+  withJsonOption(command).action(async (flags: OutputFlags & DoctorOptions) => {
     const [{ doctor }, { attended, printResult }] = await Promise.all([
       import("../api/doctor.js"),
       import("./output.js"),

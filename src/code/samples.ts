@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { type FileRecord, optionalText, readRecords, requiredText } from "../files/records.js";
 import type { PlannedTrial } from "../store/run.js";
-import type { Problem } from "./benchmark.js";
+import type { Benchmark, Problem } from "./benchmark.js";
 import type { CodeOutput } from "./task.js";
 
 const TEXT_FIELDS = ["solution", "completion", "reply"] as const;
@@ -27,10 +27,13 @@ export function importSamples(
   records: readonly FileRecord[],
   problems: readonly Problem[],
   title: string,
+  aliases: Benchmark["aliases"] = () => [],
 ): PlannedTrial<CodeOutput>[] {
   const counts = new Map(problems.map(({ taskId }) => [taskId, 0]));
+  const spellings = new Map(problems.flatMap(({ taskId }) => aliases(taskId).map((alias) => [alias, taskId])));
   return records.map((record) => {
-    const caseId = requiredText(record, "task_id").trim();
+    const written = requiredText(record, "task_id").trim();
+    const caseId = spellings.get(written) ?? written;
     const sample = counts.get(caseId);
     if (sample === undefined) {
       throw usageError(

@@ -1,7 +1,6 @@
 import type { Model, ModelReply, ModelRequest, PromptStyle } from "../core/model.js";
-import type { Score, Scorer, Task } from "../core/task.js";
-import type { Execution, Sandbox } from "../sandbox/sandbox.js";
-import type { Benchmark, Opening, Problem, Program } from "./benchmark.js";
+import type { Case, Score, Scorer, Task } from "../core/task.js";
+import type { Benchmark, Opening, Problem, Program, Testing } from "./benchmark.js";
 import { sampleText } from "./samples.js";
 
 /** A row of the user's samples file, or what a model wrote. */
@@ -9,6 +8,10 @@ export type CodeOutput =
   { row: Record<string, unknown> } | ({ reply: string; finish: ModelReply["finish"] } & Partial<Program>);
 
 export type Expected = Omit<Problem, keyof Opening>;
+
+export function caseOf({ prompt, entryPoint, task, imports, stop, ...expected }: Problem): Case<Opening, Expected> {
+  return { id: expected.taskId, input: { prompt, entryPoint, task, imports, stop }, expected };
+}
 
 export interface Generation extends Pick<ModelRequest, "temperature" | "topP" | "maxOutputTokens"> {
   promptStyle: PromptStyle;
@@ -20,8 +23,14 @@ const ANSWER_TOKENS = { completion: 512, chat: 1024 };
 
 export function requestFor(benchmark: Benchmark, opening: Opening, generation: Generation): ModelRequest {
   const { promptStyle, systemPrompt, temperature, topP, maxOutputTokens } = generation;
-  const sampling = { temperature, topP, maxOutputTokens, answerTokens: ANSWER_TOKENS[promptStyle] };
-  if (promptStyle === "completion") return { prompt: opening.prompt, stop: benchmark.stop, ...sampling };
+  const sampling = {
+    temperature,
+    topP,
+    maxOutputTokens,
+    answerTokens: ANSWER_TOKENS[promptStyle] * (benchmark.answerLength ?? 1),
+  };
+  if (promptStyle === "completion")
+    return { prompt: opening.prompt, stop: opening.stop ?? benchmark.stop, ...sampling };
   const system = systemPrompt ? [{ role: "system" as const, content: systemPrompt }] : [];
   // No stop sequences: "\ndef" would end a chat reply before its function.
   return { prompt: [...system, { role: "user", content: benchmark.instruction(opening) }], ...sampling };
@@ -53,32 +62,19 @@ function solutionOf(benchmark: Benchmark, output: CodeOutput, opening: Opening):
     ?.solution;
 }
 
-export function scoreOf({ outcome, ...detail }: Execution): Score {
-  return { values: { passed: outcome === "passed" ? 1 : 0 }, label: outcome, detail };
-}
-
-/** human-eval's wording of a verdict. */
-export function resultOf({ label, detail }: Score): string {
-  if (label === "passed") return "passed";
-  return label === "timeout" ? "timed out" : `failed: ${detail?.message ?? label}`;
-}
-
-export function testing(
-  benchmark: Benchmark,
-  sandbox: Sandbox,
-  timeoutSeconds: number,
-): Scorer<Opening, Expected, CodeOutput> {
+export function testsScorer(benchmark: Benchmark, testing: Testing): Scorer<Opening, Expected, CodeOutput> {
   return {
     name: "tests",
     async score({ input, expected, output }) {
       const solution = solutionOf(benchmark, output, input);
-      const score =
-        solution === undefined
-          ? { values: { passed: 0 }, label: "no code found" }
-          : scoreOf(await sandbox.run(benchmark.job(solution, { ...input, ...expected }, timeoutSeconds)));
+      // With no code, the stub's score tells which values the task has.
+      const judged = await benchmark.judge(solution ?? benchmark.stub(input), { ...input, ...expected }, testing);
+      const score = solution === undefined ? { values: zeroed(judged.values), label: "no code found" } : judged;
       // A reply that was cut off after its code still passes.
-      const cutOff = "finish" in output && output.finish === "length" && score.label !== "passed";
+      const cutOff = "finish" in output && output.finish === "length" && score.values.passed !== 1;
       return cutOff ? { ...score, label: "cut off" } : score;
     },
   };
 }
+
+const zeroed = (values: Score["values"]) => Object.fromEntries(Object.keys(values).map((name) => [name, 0]));

@@ -13,6 +13,10 @@ export interface PinnedFile {
   sha256: string;
 }
 
+/** A file's address at one commit, which unlike a branch's never changes. */
+export const githubFile = (repository: string, commit: string, path: string): string =>
+  `https://raw.githubusercontent.com/${repository}/${commit}/${path}`;
+
 const DOWNLOAD_TIMEOUT_MS = 120_000;
 
 const digestAt = (path: string): Promise<string | undefined> => readFile(path).then(sha256, () => undefined);

@@ -1,13 +1,15 @@
 import { groupBy, mean } from "../core/collections.js";
 import type { Estimate } from "../core/summary.js";
 import type { Trial } from "../core/task.js";
-import { estimateMean } from "../stats/interval.js";
+import { estimateMean, type Observation } from "../stats/interval.js";
 import type { Run } from "../store/run.js";
 
 /** A metric is data: which of the scorers' values it reads, and how a case's samples become one number. */
 export interface MetricDefinition {
   /** The name in `Score.values`. The default is the metric's own name. */
   value?: string;
+  /** Each value whose name starts with `value` is reduced by itself and counts as a case would, clustered by case. */
+  inParts?: boolean;
   /** The default is the mean. A case for which it gives nothing is left out. */
   reduce?(values: readonly number[], caseId: string): number | undefined;
 }
@@ -40,6 +42,24 @@ export function caseValues(
   return byCase;
 }
 
+function observationsOf(run: Run, trials: readonly Trial[], name: string, definition: MetricDefinition): Observation[] {
+  if (!definition.inParts) {
+    return Array.from(caseValues(trials, name, definition), ([caseId, value]) => ({
+      value,
+      cluster: run.caseOf({ caseId }).cluster,
+    }));
+  }
+  return [...groupBy(trials, ({ caseId }) => caseId)].flatMap(([caseId, samples]) => {
+    const names = new Set(
+      samples.flatMap(({ scores }) => Object.values(scores).flatMap(({ values }) => Object.keys(values))),
+    );
+    return [...names]
+      .filter((part) => part.startsWith(definition.value ?? name))
+      .flatMap((part) => [...caseValues(samples, name, { ...definition, value: part }).values()])
+      .map((value) => ({ value, cluster: caseId }));
+  });
+}
+
 /** Samples are reduced within a case, then cases are averaged. A metric that no case has is left out. */
 export function estimateMetrics(
   run: Run,
@@ -48,10 +68,7 @@ export function estimateMetrics(
 ): Record<string, Estimate> {
   const estimates: Record<string, Estimate> = {};
   for (const [name, definition] of Object.entries(definitions)) {
-    const observations = Array.from(caseValues(trials, name, definition), ([caseId, value]) => ({
-      value,
-      cluster: run.caseOf({ caseId }).cluster,
-    }));
+    const observations = observationsOf(run, trials, name, definition);
     if (observations.length > 0) estimates[name] = estimateMean(observations);
   }
   return estimates;

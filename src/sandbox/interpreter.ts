@@ -9,13 +9,16 @@ export interface Interpreter {
   /** The real program, where the command was a version manager's shim. */
   path: string;
   version: string;
+  /** It was named, and is not merely the `python3` of the PATH. */
+  chosen: boolean;
 }
 
 const OLDEST_MINOR_VERSION = 8;
 const QUESTION = "import sys; print(sys.executable); print('%d.%d.%d' % sys.version_info[:3])";
 
-/** `command` is a program's name or path, or a virtual environment's folder. */
-export async function findPython(command = "python3"): Promise<Interpreter> {
+/** `named` is a program's name or path, or a virtual environment's folder. */
+export async function findPython(named?: string): Promise<Interpreter> {
+  const command = named ?? "python3";
   const advice = `Install Python 3.${OLDEST_MINOR_VERSION} or later, or name one with --python.`;
   const isFolder = (await stat(command).catch(() => undefined))?.isDirectory();
   const program = isFolder ? join(command, "bin", "python") : command;
@@ -26,5 +29,5 @@ export async function findPython(command = "python3"): Promise<Interpreter> {
   if (!path || !version) throw usageError(`${program} is not Python. ${advice}`);
   if (major !== "3" || Number(minor) < OLDEST_MINOR_VERSION)
     throw usageError(`${program} is Python ${version}. ${advice}`);
-  return { path, version };
+  return { path, version, chosen: named !== undefined };
 }

@@ -19,8 +19,8 @@ export interface SandboxOptions {
 
 export interface CheckedSandbox extends Sandbox {
   python: Interpreter;
-  /** What confines the samples, or "none". */
-  isolation: string;
+  /** What a run records: the interpreter or toolchain, and under `sandbox` what confines the samples. */
+  versions: Record<string, string>;
   findings: Finding[];
   /** How many jobs in flight keep it busy. */
   capacity: number;
@@ -45,12 +45,12 @@ export async function openSandbox(options: SandboxOptions = {}): Promise<Checked
     const findings = await probe(pool, isolated ? [...PROBES.harness, ...PROBES.isolation] : PROBES.harness);
     const untrue = findings.filter(({ holds }) => !holds).map(({ claim }) => claim);
     if (untrue.length > 0) throw new Error(`It is not true here that ${untrue.join(", or that ")}.`);
-    const isolation = await (latest as Worker).ready;
+    const versions = { python: python.version, sandbox: await (latest as Worker).ready };
     return {
       run: sharingIdenticalJobs(pool).run,
       close,
       python,
-      isolation,
+      versions,
       findings,
       capacity: workers * JOBS_PER_WORKER,
     };

@@ -1,22 +1,21 @@
+import { constants } from "node:os";
 import { fault } from "../core/errors.js";
 import { type Execution, inMegabytes, type Job, LIMITS, type Outcome } from "./sandbox.js";
 
-const EXCEEDED = {
-  cpu: { outcome: "timeout" },
-  idle: { outcome: "timeout", message: "it slept or waited for too long" },
-  memory: { outcome: "memory", message: `it used over ${inMegabytes(LIMITS.memoryBytes)} of memory` },
-  threads: { outcome: "resource limit", message: `it started over ${LIMITS.threads} threads` },
-  disk: {
-    outcome: "resource limit",
-    message: `it wrote over ${inMegabytes(LIMITS.diskBytes)} or ${LIMITS.files} files`,
-  },
-} satisfies Record<string, Execution>;
+const exceeded = ({ memoryBytes, threads, diskBytes, files }: typeof LIMITS) =>
+  ({
+    cpu: { outcome: "timeout" },
+    idle: { outcome: "timeout", message: "it slept or waited for too long" },
+    memory: { outcome: "memory", message: `it used over ${inMegabytes(memoryBytes)} of memory` },
+    threads: { outcome: "resource limit", message: `it started over ${threads} threads` },
+    disk: { outcome: "resource limit", message: `it wrote over ${inMegabytes(diskBytes)} or ${files} files` },
+  }) satisfies Record<string, Execution>;
 
 /** How assets/python/worker.py says that a job ended. */
 export type WorkerResult =
   | { passed: true }
   | { failed: [outcome: string, error: string, testLine: string, missingModule: string, message: string] }
-  | { exceeded: keyof typeof EXCEEDED }
+  | { exceeded: keyof ReturnType<typeof exceeded> }
   | { exitStatus: number }
   | { signal: number }
   | { fault: string };
@@ -28,7 +27,7 @@ const MAX_TEST_CHARACTERS = 500;
 export function executionOf(result: WorkerResult, job: Job): Execution {
   if ("passed" in result) return { outcome: "passed" };
   if ("fault" in result) throw fault(`The sandbox failed: ${result.fault}.`);
-  if ("exceeded" in result) return EXCEEDED[result.exceeded];
+  if ("exceeded" in result) return exceeded({ ...LIMITS, ...job.limits })[result.exceeded];
   if ("failed" in result) {
     const [reported, error, testLine, missingModule, message] = result.failed;
     return {
@@ -42,6 +41,8 @@ export function executionOf(result: WorkerResult, job: Job): Execution {
       missingModule: missingModule || undefined,
     };
   }
+  // Tests set this timer to limit a single call.
+  if ("signal" in result && result.signal === constants.signals.SIGPROF) return { outcome: "timeout" };
   const how = "signal" in result ? `was ended by signal ${result.signal}` : `exited with status ${result.exitStatus}`;
   return { outcome: "exception", message: `the program ${how} before its tests ended` };
 }

@@ -4,6 +4,11 @@ export interface Job {
   tests: string;
   /** Of CPU time. */
   timeoutSeconds: number;
+  limits?: Partial<Pick<typeof LIMITS, "memoryBytes" | "diskBytes">>;
+  /** Modules of assets/python that the tests import. */
+  preload?: readonly string[];
+  /** A file of ours, whose descriptor the tests find in `__attachment__`. */
+  attachment?: { path: string; access: "read" | "write" };
 }
 
 export type Outcome =

@@ -22,3 +22,6 @@ export const readJsonLines = <Row = Record<string, unknown>>(path: string): Row[
 /** Outside data, for conformance checks and benchmarks only. */
 export const outsideData = (...parts: string[]): string =>
   resolve(process.env.FAIRMARK_OUTSIDE_DATA ?? packagePath("..", "shared", "data"), ...parts);
+
+/** Conformance checks take a share of their slowest data, so that CI stays short. `CONFORMANCE=full` takes it all. */
+export const FULL_CONFORMANCE = process.env.CONFORMANCE === "full";

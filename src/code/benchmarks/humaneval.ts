@@ -1,33 +1,38 @@
 // Chen et al. 2021, "Evaluating Large Language Models Trained on Code" (arXiv:2107.03374).
-import { optionalText, requiredText } from "../../files/records.js";
-import type { Benchmark } from "../benchmark.js";
+import { githubFile } from "../../files/download.js";
+import { type FileRecord, optionalText, requiredText } from "../../files/records.js";
+import type { Benchmark, Problem } from "../benchmark.js";
 import { stubCompletion } from "../extract/opening.js";
 import { extractCompletion } from "../extract/python.js";
+import { scoreOf } from "../verdict.js";
 
 const FUTURE_IMPORT = /^from __future__ import .*\n/gm;
+
+function problemOf(record: FileRecord): Problem {
+  const entryPoint = requiredText(record, "entry_point").trim();
+  const test = requiredText(record, "test");
+  return {
+    taskId: requiredText(record, "task_id").trim(),
+    prompt: requiredText(record, "prompt"),
+    entryPoint,
+    // The layout's tests only define `check`. Without this call they never run, and any program passes.
+    reference: /^def check\s*\(/m.test(test) ? `${test}\ncheck(${entryPoint})` : test,
+    canonicalSolution: optionalText(record, "canonical_solution") || undefined,
+    details: undefined,
+  };
+}
 
 export const humanEval: Benchmark = {
   title: "HumanEval",
   file: {
     name: "HumanEval.jsonl.gz",
-    url: "https://raw.githubusercontent.com/openai/human-eval/6d43fb980f9fee3c892a914eda09951f772ad10d/data/HumanEval.jsonl.gz",
+    url: githubFile("openai/human-eval", "6d43fb980f9fee3c892a914eda09951f772ad10d", "data/HumanEval.jsonl.gz"),
     sha256: "b796127e635a67f93fb35c04f4cb03cf06f38c8072ee7cee8833d7bee06979ef",
   },
   timeoutSeconds: 3,
   stop: ["\ndef", "\nclass", "\nif", "\nprint", "\n#", "\n@", "\n```", "<file_sep>"],
 
-  problemOf(record) {
-    const entryPoint = requiredText(record, "entry_point").trim();
-    const test = requiredText(record, "test");
-    return {
-      taskId: requiredText(record, "task_id").trim(),
-      prompt: requiredText(record, "prompt"),
-      entryPoint,
-      // The layout's tests only define `check`. Without this call they never run, and any program passes.
-      reference: /^def check\s*\(/m.test(test) ? `${test}\ncheck(${entryPoint})` : test,
-      canonicalSolution: optionalText(record, "canonical_solution") || undefined,
-    };
-  },
+  read: async (file) => (await file.records()).map(problemOf),
 
   instruction: ({ prompt }) =>
     `Complete this Python function. Reply with the whole function in one Python code block.\n\n\`\`\`python\n${prompt.trim()}\n\`\`\``,
@@ -45,5 +50,6 @@ export const humanEval: Benchmark = {
 
   stub: (opening) => opening.prompt + stubCompletion(opening),
 
-  job: (program, { reference }, timeoutSeconds) => ({ program, tests: reference, timeoutSeconds }),
+  judge: async (program, { reference }, { sandbox, timeoutSeconds }) =>
+    scoreOf(await sandbox.run({ program, tests: reference, timeoutSeconds })),
 };

@@ -1,0 +1,16 @@
+import type { Benchmark } from "../benchmark.js";
+import { classEval } from "./classeval.js";
+import { humanEvalPlus, mbppPlus } from "./evalplus.js";
+import { humanEval } from "./humaneval.js";
+import { mbpp, mbppSanitized } from "./mbpp.js";
+import { starter } from "./starter.js";
+
+export const BENCHMARKS: ReadonlyMap<string, Benchmark> = new Map<string, Benchmark>([
+  ["starter", starter],
+  ["humaneval", humanEval],
+  ["humaneval+", humanEvalPlus],
+  ["mbpp", mbpp],
+  ["mbpp-sanitized", mbppSanitized],
+  ["mbpp+", mbppPlus],
+  ["classeval", classEval],
+]);

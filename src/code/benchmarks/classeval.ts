@@ -1,0 +1,140 @@
+// Du et al. 2023, "ClassEval" (arXiv:2308.01861). Its licence is CC BY-NC 4.0, so it is fetched and never shipped.
+import { usageError } from "../../core/errors.js";
+import { withoutThinking } from "../../core/model.js";
+import { githubFile } from "../../files/download.js";
+import { type FileRecord, requiredText } from "../../files/records.js";
+import { installedPython } from "../../sandbox/environment.js";
+import { openSandbox } from "../../sandbox/open.js";
+import type { Benchmark, Opening, Problem, Program } from "../benchmark.js";
+import { referenceControls } from "../controls.js";
+import { isImport } from "../extract/statements.js";
+import { textList } from "../fields.js";
+import { scoreOf } from "../verdict.js";
+
+interface Details {
+  test: string;
+  testClasses: string[];
+}
+
+const PACKAGES = [
+  "numpy",
+  "pandas",
+  "python-docx",
+  "openpyxl",
+  "gensim",
+  "beautifulsoup4",
+  "lxml",
+  "requests",
+  "pillow",
+  "nltk",
+  "PyPDF2",
+  "reportlab",
+];
+const DRIVER = "class_tests";
+
+const instruction = ({ entryPoint, task }: Pick<Opening, "entryPoint" | "task">) =>
+  `Please complete the class ${entryPoint} in the following code.\n${task}`;
+
+/** For `codeEval`, which has no driver. */
+const runningOf = (testClass: string) =>
+  `assert unittest.TestLoader().loadTestsFromTestCase(${testClass}).run(unittest.TestResult()).wasSuccessful()`;
+
+function problemOf(record: FileRecord): Problem<Details> {
+  const opening = { entryPoint: requiredText(record, "class_name"), task: requiredText(record, "skeleton") };
+  const test = requiredText(record, "test");
+  // One name is listed with a space before it, which keeps the official runner from ever passing it.
+  const testClasses = textList(record, "test_classes").map((name) => name.trim());
+  return {
+    taskId: requiredText(record, "task_id"),
+    ...opening,
+    prompt: `### Instruction:\n${instruction(opening)}\n\n### Response:\n`,
+    imports: textList(record, "import_statement").join("\n"),
+    reference: [test, ...testClasses.map(runningOf)].join("\n"),
+    canonicalSolution: requiredText(record, "solution_code"),
+    details: { test, testClasses },
+  };
+}
+
+/** The official rule: the first fenced block, a Python one if there is one, or else the imports and all from the class on. */
+function classCode(reply: string): string | undefined {
+  const text = withoutThinking(reply).replace(/\r\n/g, "\n");
+  const answer = text.split(/### Response:|@@ Response:|\[\/INST\]/)[1] ?? text;
+  const fenced = [/```python(.*?)(?:```|$)/s, /```\w*(.*?)```/s, /\[PYTHON\](.*?)\[\/PYTHON\]/s].map(
+    (fence) => fence.exec(answer)?.[1],
+  );
+  const block = fenced.find((code) => code !== undefined);
+  if (block !== undefined) return block;
+  const lines = answer.split("\n");
+  const start = lines.findIndex((line) => /^\s*class\s/.test(line));
+  if (start < 0) return undefined;
+  const margin = new RegExp(`^ {0,${lines[start]?.search(/\S/)}}`);
+  return [...lines.slice(0, start).filter((line) => isImport(line.trim())), ...lines.slice(start)]
+    .map((line) => line.replace(margin, ""))
+    .join("\n");
+}
+
+/** Also the official rule: a method is static exactly if its first line mentions neither `self` nor `cls`. */
+const withStaticMethods = (code: string): string =>
+  code.replace(/^.*@staticmethod.*\n?/gm, "").replace(/^ {4}def (?!.*(?:self|cls))/gm, "    @staticmethod\n$&");
+
+function fromReply(reply: string, { imports }: Opening): Program | undefined {
+  const code = classCode(reply);
+  return code === undefined ? undefined : { solution: `${imports}\n${withStaticMethods(code)}` };
+}
+
+/** Each test class runs in a process of its own, with its own time limit. */
+const judge: Benchmark<Details>["judge"] = async (program, { details }, { sandbox, timeoutSeconds }) => {
+  const executions = await Promise.all(
+    details.testClasses.map((name) =>
+      sandbox.run({
+        program,
+        tests: `${details.test}\n__import__("${DRIVER}").check(${name})`,
+        timeoutSeconds,
+        preload: [DRIVER],
+      }),
+    ),
+  );
+  const byClass = executions.map(({ outcome }, index) => [
+    `class ${details.testClasses[index]}`,
+    outcome === "passed" ? 1 : 0,
+  ]);
+  return scoreOf(
+    executions.find(({ outcome }) => outcome !== "passed") ?? { outcome: "passed" },
+    Object.fromEntries(byClass),
+  );
+};
+
+export const classEval: Benchmark<Details> = {
+  title: "ClassEval (commit eaeac44)",
+  file: {
+    name: "ClassEval_data.json",
+    url: githubFile("FudanSELab/ClassEval", "eaeac44d0d5dcd8a95feec50726d66fedc73a98f", "data/ClassEval_data.json"),
+    sha256: "50a1ac0e4d0c238573c10c0ab11feae00b14a80ae9e4c9cc28148707ecf0b6a2",
+  },
+  timeoutSeconds: 5,
+  stop: ["\n### Instruction"],
+  answerLength: 4,
+  // As the paper computes it: over the test classes, of which most but not all test one method.
+  metrics: [{ name: "method-", value: "class ", inParts: true }],
+  packages: PACKAGES,
+  read: async (file) => (await file.records()).map(problemOf),
+  instruction,
+  fromCompletion: (completion, opening) => fromReply(completion, opening) ?? { solution: completion },
+  fromReply,
+  stub: ({ entryPoint }) => `class ${entryPoint}:\n    pass\n`,
+  openSandbox: (options) => openSandbox({ ...options, python: options.python ?? installedPython(PACKAGES) }),
+  judge,
+  judgeReference: (problem, testing) => judge(`${problem.imports}\n${problem.canonicalSolution}`, problem, testing),
+
+  async controls(problems, testing) {
+    const findings = await referenceControls(classEval, problems, testing);
+    const lacking = Object.entries(findings.excluded).filter(([, reason]) => reason.startsWith("ModuleNotFoundError"));
+    if (lacking.length > 0 && !testing.sandbox.python.chosen) {
+      throw usageError(
+        `${lacking.length} of ClassEval's tasks need Python packages that are not installed (${lacking[0]?.join(": ")}). ` +
+          'Run "fairmark doctor --install classeval", or name an interpreter with --python.',
+      );
+    }
+    return findings;
+  },
+};

@@ -1,0 +1,85 @@
+// Austin et al. 2021, "Program Synthesis with Large Language Models" (arXiv:2108.07732).
+import { githubFile } from "../../files/download.js";
+import { type FileRecord, optionalText, requiredText } from "../../files/records.js";
+import type { Benchmark, BenchmarkFile, Opening, Problem, Program } from "../benchmark.js";
+import { stubFunction } from "../extract/opening.js";
+import { identifiers } from "../extract/statements.js";
+import { textList } from "../fields.js";
+import { humanEval } from "./humaneval.js";
+
+const EXAMPLE_TASKS = [2, 3, 4];
+const [FIRST_TEST_TASK, LAST_TEST_TASK] = [11, 510];
+
+/** The full set and the sanitized one name their fields differently. */
+function taskOf(record: FileRecord) {
+  const code = requiredText(record, "code");
+  const asserts = textList(record, "test_list").join("\n");
+  const defined = new Set(code.match(/(?<=^def\s+)\w+/gm));
+  const setup = [...textList(record, "test_imports", []), optionalText(record, "test_setup_code") ?? ""];
+  return {
+    number: Number(requiredText(record, "task_id")),
+    text: `${requiredText(record, "text", "prompt")} Your code should pass these tests:\n\n${asserts}`,
+    code,
+    entryPoint: identifiers(asserts).find((name) => defined.has(name)) ?? "solution",
+    // The setup code builds objects of the solution's own classes, so it runs after the solution.
+    tests: [...setup.filter(Boolean), asserts].join("\n"),
+  };
+}
+
+/** The paper's format. */
+const shot = (text: string) => `You are an expert Python programmer, and here is your task: ${text}\n[BEGIN]\n`;
+
+async function read(file: BenchmarkFile): Promise<Problem[]> {
+  const tasks = (await file.records()).map(taskOf);
+  const examples = tasks
+    .filter(({ number }) => EXAMPLE_TASKS.includes(number))
+    .map(({ text, code }) => `${shot(text)}${code}\n[DONE]\n`);
+  return tasks
+    .filter(({ number }) => number >= FIRST_TEST_TASK && number <= LAST_TEST_TASK)
+    .map(({ number, text, code, entryPoint, tests }) => ({
+      taskId: String(number),
+      prompt: examples.join("") + shot(text),
+      task: text,
+      entryPoint,
+      reference: tests,
+      canonicalSolution: code,
+      details: undefined,
+    }));
+}
+
+/** The prompt is not code, so a reply's code stands alone. */
+export function standaloneCode(reply: string, { entryPoint }: Opening): Program | undefined {
+  return humanEval.fromReply(reply, { prompt: "", entryPoint });
+}
+
+export const mbppAliases = (taskId: string): string[] =>
+  ["", "Mbpp/", "MBPP/", "mbpp/"].map((prefix) => prefix + taskId.replace(/^\D+/, ""));
+
+export const askForPython = (task: string): string => `${task}\n\nReply with the code in one Python code block.`;
+
+const official = (name: string, sha256: string) => ({
+  name,
+  url: githubFile("google-research/google-research", "master", `mbpp/${name}`),
+  sha256,
+});
+
+export const mbpp: Benchmark = {
+  title: "MBPP, full set, test tasks 11 to 510",
+  file: official("mbpp.jsonl", "ccf64ceae9c5403bf50a044cb6d505bfd2a2963ee58338ba268fd65beab92a9f"),
+  // The reference of task 123 takes about 5 seconds.
+  timeoutSeconds: 10,
+  stop: ["[DONE]"],
+  read,
+  aliases: mbppAliases,
+  instruction: ({ task = "" }) => askForPython(task),
+  fromCompletion: (completion) => ({ solution: completion, completion }),
+  fromReply: standaloneCode,
+  stub: ({ entryPoint }) => stubFunction(entryPoint),
+  judge: humanEval.judge,
+};
+
+export const mbppSanitized: Benchmark = {
+  ...mbpp,
+  title: "MBPP, sanitized set, test tasks",
+  file: official("sanitized-mbpp.json", "ca95deaa9a01ef0a6f439f88bcf0dd3db3563d22f22aad6cae04ebb9a8d8c8e9"),
+};

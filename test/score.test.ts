@@ -110,6 +110,13 @@ describe("the summary", () => {
     expect([metrics["rouge-l"]?.value, counts.excluded]).toEqual([1, 1]);
   });
 
+  it("takes labels as people and spreadsheets write them", async () => {
+    const labels = ["Yes", true, "1.00E+00", "正確", "NO", 0, "0,0", "sai", "", "n/a"];
+    const pairs = labels.map((label, row) => ({ label, reference: "tin", candidate: row < 4 ? "tin" : "zinc" }));
+    const { tables } = await scorePairs({ pairs });
+    expect(tables?.["Agreement with labels"]?.["exact-match"]).toMatchObject({ rows: 8, kappa: { value: 1 } });
+  });
+
   it("is not made surer by many answers to one question", async () => {
     const pairs = Array.from({ length: 60 }, (_, row) => ({ reference: "yes", candidate: row % 3 ? "yes" : "no" }));
     const asked = pairs.map((pair, row) => ({ ...pair, question: `Question ${row % 3}` }));

@@ -58,20 +58,23 @@ const NAMES = {
 export const headerNames = ({ candidateColumn, referenceColumn }: ColumnOptions): string[] =>
   [candidateColumn ?? [], referenceColumn ?? [], NAMES.candidate, NAMES.reference, NAMES.either].flat();
 
-const RIGHT = /^(?:1(?:[.,]0+)?|true|t|yes|y|correct|right|pass|acceptable|是|對|对|正確|正确|đúng|có|wahr|vrai)$/;
-const WRONG =
-  /^(?:0(?:[.,]0+)?|false|f|no|n|incorrect|wrong|fail|unacceptable|否|錯|错|錯誤|错误|sai|không|falsch|faux)$/;
+const RIGHT = /^(?:1|true|t|yes|y|correct|right|pass|acceptable|是|對|对|正確|正确|đúng|có|wahr|vrai)$/;
+const WRONG = /^(?:0|false|f|no|n|incorrect|wrong|fail|unacceptable|否|錯|错|錯誤|错误|sai|không|falsch|faux)$/;
+
+/** What spreadsheets and pandas write where nobody gave a label. */
+const UNLABELLED = /^(?:|-|#?n\/?a|nan|null|none)$/;
 
 function labelText(value: unknown): string {
-  return String(value ?? "")
+  const text = String(value ?? "")
     .normalize("NFKC")
     .trim()
     .toLowerCase();
+  return /^\d[\d.,e+]*$/.test(text) ? String(Number(text.replace(",", "."))) : text;
 }
 
 function labelOf({ fields, where }: FileRecord, column: string): boolean | undefined {
   const text = labelText(fields[column]);
-  if (text === "") return undefined;
+  if (UNLABELLED.test(text)) return undefined;
   if (RIGHT.test(text) || WRONG.test(text)) return RIGHT.test(text);
   throw usageError(
     `${where}: "${column}" is ${JSON.stringify(fields[column])}. A label says whether the answer is right: ` +

@@ -13,8 +13,8 @@ export function overlapOf(shared: number, candidateLength: number, referenceLeng
 }
 
 /** The size of the intersection of two multisets. */
-export function sharedCount(some: readonly string[], others: readonly string[]): number {
-  const unused = new Map<string, number>();
+export function sharedCount<Item>(some: readonly Item[], others: readonly Item[]): number {
+  const unused = new Map<Item, number>();
   for (const item of some) unused.set(item, (unused.get(item) ?? 0) + 1);
   let shared = 0;
   for (const item of others) {

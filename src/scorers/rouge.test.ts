@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { unitsOf } from "../text/words.js";
 import { lcsLength, lcsPositions } from "./lcs.js";
 import { porterStem } from "./porter.js";
 import { rouge } from "./rouge.js";
 import { squadScores } from "./squad.js";
+import { numberAsciiWords, numberWords } from "./word-numbers.js";
 
 function lcsByTable(rows: string[], columns: string[]): number {
   let above = new Array<number>(columns.length + 1).fill(0);
@@ -22,11 +24,25 @@ describe("ROUGE", () => {
     const words = fc.array(fc.constantFrom("a", "b", "c", "d"), { maxLength: 140, size: "max" });
     const property = fc.property(words, words, (rows, columns) => {
       const length = lcsByTable(rows, columns);
-      const common = lcsPositions(rows, columns).map((position) => rows[position] as string);
-      expect(lcsLength(rows, columns)).toBe(length);
+      const common = lcsPositions(numberWords(rows, columns)).map((position) => rows[position] as string);
+      expect(lcsLength(numberWords(rows, columns))).toBe(length);
       expect([common.length, lcsByTable(common.reverse(), columns)]).toEqual([length, length]);
     });
     fc.assert(property);
+  });
+
+  it("numbers ASCII words the same by the quick way, and leaves other text to the slow one", () => {
+    // "an" and "c0" share a hash.
+    const piece = fc.oneof(
+      fc.constantFrom("an", "c0", "AN", " ", " ", " "),
+      fc.string({ unit: "binary-ascii", maxLength: 3 }),
+    );
+    const text = fc.array(piece, { maxLength: 300, size: "max" }).map((pieces) => pieces.join(""));
+    const property = fc.property(text, text, (one, other) => {
+      expect(numberAsciiWords(one, other)).toEqual(numberWords(unitsOf(one), unitsOf(other)));
+    });
+    fc.assert(property);
+    for (let length = 2040; length < 2060; length++) expect(numberAsciiWords("a".repeat(length), "😀")).toBeUndefined();
   });
 
   it("counts words, pairs, order and lines", () => {

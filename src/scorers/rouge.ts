@@ -1,8 +1,8 @@
-import { itemAt } from "../core/collections.js";
 import { unitsOf } from "../text/words.js";
 import { lcsLength, lcsPositions } from "./lcs.js";
 import { bagOverlap, type Overlap, overlapOf, sharedCount } from "./overlap.js";
 import { porterStem } from "./porter.js";
+import { numberAsciiWords, numberWords } from "./word-numbers.js";
 
 export type RougeVariant = "rouge-1" | "rouge-2" | "rouge-l" | "rouge-lsum";
 
@@ -21,26 +21,47 @@ const stemsOf: Split = (text) =>
 
 const bigramsOf = (words: string[]) => words.slice(1).map((word, index) => `${words[index]} ${word}`);
 
-function sequenceOverlap(candidate: string[], reference: string[]): Overlap {
-  return overlapOf(lcsLength(reference, candidate), candidate.length, reference.length);
+function sequenceOverlap(candidate: string, reference: string, split: Split): Overlap {
+  const quickly = split === unitsOf ? numberAsciiWords(reference, candidate) : undefined;
+  const numbered = quickly ?? numberWords(split(reference), split(candidate));
+  return overlapOf(lcsLength(numbered), numbered.columns.length, numbered.rows.length);
+}
+
+function inLinesLike(lines: readonly string[][], words: number[]): number[][] {
+  let end = 0;
+  return lines.map(({ length }) => {
+    end += length;
+    return words.slice(end - length, end);
+  });
 }
 
 /** Lin (2004), section 3.2: each line of the reference against every line of the candidate, no word counted twice. */
 function summaryOverlap(candidate: string, reference: string, split: Split): Overlap {
-  const linesOf = (text: string) => text.split("\n").map(split);
+  const linesOf = (text: string) =>
+    text
+      .split("\n")
+      .map(split)
+      .filter((line) => line.length > 0);
   const [candidateLines, referenceLines] = [linesOf(candidate), linesOf(reference)];
-  const covered = referenceLines.flatMap((line) => {
-    const positions = new Set(candidateLines.flatMap((other) => lcsPositions(line, other)));
-    return [...positions].map((position) => itemAt(line, position));
+  if (candidateLines.length <= 1 && referenceLines.length <= 1) return sequenceOverlap(candidate, reference, split);
+  const {
+    rows: referenceWords,
+    columns: candidateWords,
+    count,
+  } = numberWords(referenceLines.flat(), candidateLines.flat());
+  const others = inLinesLike(candidateLines, candidateWords);
+  const covered = inLinesLike(referenceLines, referenceWords).flatMap((rows) => {
+    const inSome = new Uint8Array(rows.length);
+    for (const columns of others) for (const row of lcsPositions({ rows, columns, count })) inSome[row] = 1;
+    return rows.filter((_, row) => inSome[row]);
   });
-  const candidateWords = candidateLines.flat();
-  return overlapOf(sharedCount(covered, candidateWords), candidateWords.length, referenceLines.flat().length);
+  return overlapOf(sharedCount(covered, candidateWords), candidateWords.length, referenceWords.length);
 }
 
 const VARIANTS: Record<RougeVariant, (candidate: string, reference: string, split: Split) => Overlap> = {
   "rouge-1": (candidate, reference, split) => bagOverlap(split(candidate), split(reference)),
   "rouge-2": (candidate, reference, split) => bagOverlap(bigramsOf(split(candidate)), bigramsOf(split(reference))),
-  "rouge-l": (candidate, reference, split) => sequenceOverlap(split(candidate), split(reference)),
+  "rouge-l": sequenceOverlap,
   "rouge-lsum": summaryOverlap,
 };
 

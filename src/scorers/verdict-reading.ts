@@ -69,7 +69,7 @@ export function readVerdict<Verdict extends string>(
     if (verdict) return { verdict, reason: reasonIn(reply) };
   }
   const lastLine = reply.slice(reply.lastIndexOf("\n") + 1);
-  const closing = verdicts.get(plain(lastLine.replace(/^verdict:/i, "")));
+  const closing = verdicts.get(plain(lastLine.replace(/[*.。]/g, "").replace(/^verdict:/i, "")));
   const echoed = lastLine !== reply && quotable.includes(reply.slice(-lastLine.length - ECHO_LENGTH).toLowerCase());
   return closing && finished && !echoed ? { verdict: closing, reason: reasonIn(reply) } : undefined;
 }

@@ -46,7 +46,7 @@ function periodEnds(before: string, after: string, opensSentence: boolean): bool
 
 function endsSentence(stop: string, before: string, after: string, lengthSoFar: number): boolean {
   if (stop === " ") return lengthSoFar >= SHORTEST_THAI_SENTENCE;
-  if (/^[，、,;；]/.test(after)) return false;
+  if (/^[，、,;；。]/.test(after)) return false;
   if (/[。！？｡]/.test(stop)) return !(/[」』）》]$/.test(stop) && /^[とっのをがは的]/.test(after));
   // A full-width dot also stands in decimals and between the parts of a foreign name.
   if (stop === "．") return /\p{sc=Hiragana}$/u.test(before) || /^\s/.test(after);

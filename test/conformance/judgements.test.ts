@@ -12,7 +12,8 @@ async function agreement(rows: readonly object[], metrics: string) {
     metrics,
   ]);
   const table = summary.tables?.["Agreement with labels"] ?? {};
-  return (metric: string) => ["accuracy", "kappa", "auc"].map((name) => (table[metric]?.[name] as Estimate).value);
+  return (metric: string) =>
+    ["accuracy", "kappa", "auc"].map((name) => (table[metric]?.[name] as Estimate | undefined)?.value);
 }
 
 const near = (figures: number[]) => figures.map((figure) => expect.closeTo(figure, 3));

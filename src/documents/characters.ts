@@ -12,7 +12,8 @@ const RADICAL_PAIRS =
 
 /** Radicals, Latin ligatures and the punctuation of vertical text. NFKC on all of a text would also turn ， into a comma. */
 const STAND_INS = /[\u2e80-\u2fd5\ufb00-\ufb06\ufe10-\ufe19\ufe30-\ufe48]/g;
-const INVISIBLE = /[^\P{Cc}\t\n]|[\u00ad\u200b\u2060\ufeff]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
+const INVISIBLE = /[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\u2060\ufeff]/g;
 const FULL_WIDTH_OFFSET = 0xfee0;
 
 function originalOf(standIn: string, context: string): string {
@@ -43,8 +44,9 @@ const UNSPACED =
 /** Whether the text has a character of a script that puts no spaces between words. */
 export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
 
-export const lastCharacter = (text: string): string => [...text.slice(-2)].at(-1) ?? "";
-export const firstCharacter = (text: string): string => [...text.slice(0, 2)][0] ?? "";
+export const lastCharacter = (text: string): string =>
+  text.slice((text.codePointAt(text.length - 2) ?? 0) > 0xffff ? -2 : -1);
+export const firstCharacter = (text: string): string => text.slice(0, (text.codePointAt(0) ?? 0) > 0xffff ? 2 : 1);
 
 /** What a line break that only wraps the text stands for. */
 export const wrapJoint = (before: string, after: string): string =>

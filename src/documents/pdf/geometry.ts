@@ -11,13 +11,19 @@ export interface Fragment extends Box {
   text: string;
 }
 
+/** One glyph, or several in one font that plainly follow each other. */
+export interface Piece extends Fragment {
+  /** "seen": PDFium saw a word's gap before it, where the file has no space. "typed": such a gap stands for a space. */
+  gap: "none" | "seen" | "typed";
+}
+
 /** A page's fragments, in the order in which the file draws them. That is the reading order in nearly all files. */
 export interface Page {
   height: number;
   fragments: Fragment[];
   /** Which way most of its text runs. Vertical Chinese and Japanese run down. */
   flow: "across" | "down" | "up";
-  /** The part of the page that pictures cover. It is measured only where there is little text. */
+  /** The part of the page that pictures cover.   */
   pictureShare: number;
   problem?: "garbled" | "damaged";
 }

@@ -16,7 +16,8 @@ const TEX_LIGATURES = new Map(
     [27 + index, letters] as const,
   ]),
 );
-const LIGATURE_CODE = /[^\P{Cc}\n](?:(?<=[a-z].)|(?=[a-z]{2}))/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: those are the codes
+const LIGATURE_CODE = /[\x0b-\x0f\x1b-\x1f](?:(?<=[a-z].)|(?=[a-z]{2}))/gs;
 
 const withSymbolsMended = (text: string) =>
   text

@@ -1,16 +1,16 @@
 import { sum } from "../../core/collections.js";
-import { fragmentsOf } from "./fragments.js";
+import { fragmentsOf, GAPS } from "./fragments.js";
 import { type Box, heightOf, overlapX, overlapY, type Page, widthOf } from "./geometry.js";
-import { type Glyph, glyphsOf } from "./glyphs.js";
 import type { OpenPdf, Pdfium } from "./pdfium.js";
+import { piecesOf } from "./pieces.js";
 import { type Placer, placerFor, resultBox } from "./placing.js";
 
 const PATH = 2;
 const TEXT = 1;
 const SUBTYPE_KEY = Buffer.from("Subtype\0");
 const MAX_RULE_WIDTH = 3;
-/** A page with fewer characters may be a scan under a stamp or a page number. */
-const FEW_GLYPHS = 200;
+/** All but control characters, private use, and Latin-1, of which misread bytes give more than any language has. */
+const READABLE = /[!-~·\u0100-\udfff\uf900-\ufffc]+/g;
 
 /** Word and Acrobat mark headers, footers and watermarks as artifacts with a subtype, which other marks lack. */
 function isPagination({ call, memory, scratch }: Pdfium, object: number): boolean {
@@ -37,18 +37,11 @@ function objectsOf(pdfium: Pdfium, page: number, place: Placer) {
 }
 
 /** A font that does not say what its glyphs mean gives their numbers. In old TeX files those happen to be ASCII. */
-function isGarbled(glyphs: Glyph[], unmappedShare: number): boolean {
-  let [visible, unreadable, lowerCase, latin1] = [0, 0, 0, 0];
-  for (const { code } of glyphs) {
-    if (code === 32) continue;
-    visible++;
-    if (code >= 97 && code <= 122) lowerCase++;
-    else if (code >= 0xa1 && code <= 0xff && code !== 0xb7) latin1++;
-    else if (code < 32 || (code >= 0x7f && code < 0xa0) || (code >= 0xe000 && code <= 0xf8ff) || code === 0xfffd)
-      unreadable++;
-  }
-  if (visible < 10) return false;
-  return unreadable + latin1 > visible / 2 || (unmappedShare > 0.5 && lowerCase < visible / 2);
+function isGarbled(text: string, unmappedShare: number): boolean {
+  const visible = text.replaceAll(" ", "");
+  const shareWithout = (characters: RegExp) => visible.replace(characters, "").length / visible.length;
+  if (visible.length < 10) return false;
+  return shareWithout(READABLE) > 0.5 || (unmappedShare > 0.5 && shareWithout(/[a-z]+/g) > 0.5);
 }
 
 function loadPage({ pdfium: { call }, handle }: OpenPdf, index: number): number {
@@ -59,26 +52,36 @@ function loadPage({ pdfium: { call }, handle }: OpenPdf, index: number): number 
   return call.FPDF_LoadPage(handle, index);
 }
 
+const unreadPage = (problem: Page["problem"]): Page => ({
+  height: 0,
+  fragments: [],
+  flow: "across",
+  pictureShare: 0,
+  problem,
+});
+
 export function readPage(pdf: OpenPdf, index: number): Page {
   const { pdfium } = pdf;
   const { call, scratch } = pdfium;
   const page = loadPage(pdf, index);
-  if (!page) return { height: 0, fragments: [], flow: "across", pictureShare: 0, problem: "damaged" };
+  if (!page) return unreadPage("damaged");
   call.FPDF_GetPageBoundingBox(page, scratch);
   const bounds = resultBox(pdfium, (left, top, right, bottom) => ({ left, top, right, bottom }));
-  const place = placerFor(bounds, call.FPDFPage_GetRotation(page));
+  const quarterTurns = call.FPDFPage_GetRotation(page);
+  const place = placerFor(bounds, quarterTurns);
   const shown = resultBox(pdfium, place);
   const { paths, pictures, pagination } = objectsOf(pdfium, page, place);
-  const { glyphs, unmappedShare } = glyphsOf(pdf, page, place, pagination);
+  const rules = paths.filter((path) => widthOf(path) < MAX_RULE_WIDTH && heightOf(path) > 2 * MAX_RULE_WIDTH);
+  const plainGap = rules.length > 0 ? GAPS.narrowest : GAPS.widest / 2;
+  const maxGap = quarterTurns === 0 ? plainGap : -1;
+  const { pieces, unmappedShare } = piecesOf(pdf, page, { place, leftOut: pagination, maxGap });
   call.FPDF_ClosePage(page);
 
-  const height = heightOf(shown);
-  if (isGarbled(glyphs, unmappedShare))
-    return { height, fragments: [], flow: "across", pictureShare: 0, problem: "garbled" };
+  const text = pieces.map((piece) => piece.text).join("");
+  if (isGarbled(text, unmappedShare)) return unreadPage("garbled");
   // Letters that were turned into outlines are a picture too.
-  const drawn = glyphs.length === 0 && paths.length > 100 ? [shown] : pictures;
+  const drawn = text === "" && paths.length > 100 ? [shown] : pictures;
   const areas = drawn.map((box) => Math.max(0, overlapX(box, shown)) * Math.max(0, overlapY(box, shown)));
-  const pictureShare = glyphs.length < FEW_GLYPHS ? sum(areas) / (widthOf(shown) * height) : 0;
-  const rules = paths.filter((path) => widthOf(path) < MAX_RULE_WIDTH && heightOf(path) > 2 * MAX_RULE_WIDTH);
-  return { height, pictureShare, ...fragmentsOf(glyphs, rules) };
+  const height = heightOf(shown);
+  return { height, pictureShare: sum(areas) / (widthOf(shown) * height), ...fragmentsOf(pieces, rules) };
 }

@@ -135,5 +135,5 @@ export function withoutRunningLines(pages: Page[]): Page[] {
     fragments: page.fragments.filter((fragment) => !running.has(fragment)),
   }));
   // Labels or tickets can have nothing but one such line, and then it is their content.
-  return bodies.some(({ fragments, pictureShare }) => fragments.length > 0 || pictureShare > 0) ? bodies : pages;
+  return bodies.some(({ fragments, pictureShare }) => fragments.length > 0 || pictureShare > 0.5) ? bodies : pages;
 }

@@ -7,6 +7,7 @@ import { evaluateRetrieval, type IndexOptions, openIndex, resumeRun, showCase } 
 import { fairmark, fairmarkJson } from "./support/command.js";
 import { readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
 import { serveModel } from "./support/model-server.js";
+import { serve } from "./support/server.js";
 
 beforeEach(() => {
   process.env.FAIRMARK_CACHE = scratchFolder();
@@ -232,6 +233,15 @@ describe("the index", () => {
       });
     }
     await expect(openIndex(join(folder, "broken.docx"))).rejects.toMatchObject({ kind: "usage" });
+  });
+
+  it("keeps a URL's token out of what it reports", async () => {
+    const server = await serve((request, _, response) =>
+      response.setHeader("content-type", "text/plain").end(request.url?.endsWith("hush") ? FERRY : ""),
+    );
+    onTestFinished(server.close);
+    const { index } = await reopen(`${server.url}/ferry.txt?token=hush`);
+    expect(index.chunk(0)).toMatchObject({ source: `${server.url}/ferry.txt`, text: FERRY });
   });
 
   it("gives its documents and chunks by id", async () => {

@@ -13,7 +13,7 @@ import {
   type SearchType,
   searchOf,
 } from "../retrieval/settings.js";
-import { absoluteSource } from "../retrieval/update.js";
+import { absoluteSource, shownSource } from "../retrieval/update.js";
 import type { Control } from "../run/loop.js";
 import { type IndexOptions, openIndex } from "./open-index.js";
 
@@ -87,7 +87,7 @@ function nameToStore(source: string | object): string {
 
 export function indexSettingsOf({ index, search }: HeldIndex, { docs }: CorpusOptions): IndexSettings {
   const { embeddings, reranker, chunkSize, device } = index.settings;
-  const sources = "documents" in index.from ? CUSTOM : index.from.map(absoluteSource);
+  const sources = "documents" in index.from ? CUSTOM : index.from.map(absoluteSource).map(shownSource);
   // The user's function may call any of the built-in searches.
   const custom = typeof search === "function";
   const used = <Source>(given: Source, fallback: string, isUsed: boolean) =>
@@ -123,7 +123,7 @@ export async function reopenIndex(
   }
   const reopened = await indexFor(settings.docs ? {} : await readQuestionSet(settings.set), settings.set, {
     ...options,
-    docs: restored("docs"),
+    docs: options.docs ?? restored("docs"),
     search: restored("search"),
     embeddings: restored("embeddings"),
     reranker: restored("reranker"),

@@ -38,8 +38,9 @@ function choiceOf(items: readonly unknown[], where: string): AnswerSide {
   return { style: "single_choice", answers: [itemAt(options, key - 1)], options, rightOption: key - 1 };
 }
 
-function answerSideOf(answer: unknown, style: string | undefined, where: string): AnswerSide {
-  const isEssay = style === undefined ? !Array.isArray(answer) : style.trim().toLowerCase() === "essay";
+function answerSideOf(answer: unknown, style: string, where: string): AnswerSide {
+  // akasha stores any word as the style, so the answer's own shape decides unless the word is plain.
+  const isEssay = /^\s*essay\s*$/i.test(style) || !(/choice/i.test(style) || Array.isArray(answer));
   if (!isEssay && Array.isArray(answer)) return choiceOf(answer, where);
   if (isEssay && (typeof answer === "string" || typeof answer === "number")) {
     return { style: "essay", answers: [String(answer).trim()] };
@@ -78,7 +79,7 @@ export function readAkasha(file: FileRecord): QuestionSet {
   const answers = parallelList("answer");
   const evidence = fieldOf(file, "evidence") === undefined ? [] : parallelList("evidence");
   const type = typeOf(file);
-  const style = optionalText(file, "question_style");
+  const style = optionalText(file, "question_style") ?? "";
   const questions = asked.map((question, index): Question => {
     const where = `${file.where}, question ${index + 1}`;
     return {

@@ -8,6 +8,13 @@ const INDEX_VERSION = 1;
 
 export const indexFolder = (): string => cachePath(`index-v${INDEX_VERSION}`);
 
+export const unusableIndexError = (cause: unknown): Error =>
+  usageError(
+    `Cannot use the index in ${indexFolder()}: ${messageOf(cause)}. ` +
+      "Delete that folder to have it made again, or set FAIRMARK_CACHE to another place.",
+    cause,
+  );
+
 /** One of the index's SQLite files, with its tables. */
 export function openIndexFile(name: string, schema: string): Database {
   try {
@@ -15,11 +22,7 @@ export function openIndexFile(name: string, schema: string): Database {
     database.exec(`PRAGMA journal_size_limit = ${2 ** 22}; PRAGMA secure_delete = FAST; ${schema}`);
     return database;
   } catch (error) {
-    throw usageError(
-      `Cannot open the index in ${indexFolder()}: ${messageOf(error)}. ` +
-        "Delete that folder to have it made again, or set FAIRMARK_CACHE to another place.",
-      error,
-    );
+    throw unusableIndexError(error);
   }
 }
 

@@ -1,14 +1,14 @@
 import { termsOf } from "./terms.js";
 
 /** This bounds the memory that indexing takes, however large one document is. */
-const TERMS_PER_BLOCK = 2_000_000;
+const TERMS_PER_BLOCK = 1_000_000;
 
 /**
  * Turns texts into an inverted index. Each text takes the next slot. A term's postings are the steps from one slot
  * that holds it to the next, so a step of 0 is a repeat within a text.
  */
 export class PostingsWriter {
-  /** Each a JSON object from term to postings, for a run of slots. */
+  /** Each a JSON object from term to postings, themselves JSON, for a run of slots. */
   readonly #blocks: string[] = [];
   #open = new Map<string, { last: number; steps: number[] }>();
   #termCount = 0;
@@ -41,7 +41,7 @@ export class PostingsWriter {
     // In order, since SQLite appends several times faster than it inserts.
     const entries = [...this.#open.keys()]
       .sort()
-      .map((term) => `${JSON.stringify(term)}:"${this.#open.get(term)?.steps}"`);
+      .map((term) => `${JSON.stringify(term)}:"${JSON.stringify(this.#open.get(term)?.steps)}"`);
     this.#blocks.push(`{${entries.join(",")}}`);
     this.#open = new Map();
     this.#termCount = 0;
@@ -51,7 +51,7 @@ export class PostingsWriter {
 
 /** Calls `visit` for each slot in one block's postings of a term. */
 export function readPostings(postings: string, visit: (slot: number, count: number) => void): void {
-  const steps: number[] = JSON.parse(`[${postings}]`);
+  const steps: number[] = JSON.parse(postings);
   let slot = 0;
   for (let at = 0; at < steps.length; ) {
     const first = at;

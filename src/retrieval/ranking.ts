@@ -33,7 +33,7 @@ const KEYWORD_SHARE = 0.6;
  * As a share of a full match. Where almost no chunk shares a word with the query, as when the two are in different
  * languages, a chance match would otherwise stand many deviations high and drown the vectors.
  */
-const LEAST_KEYWORD_DEVIATION = 0.05;
+const LEAST_KEYWORD_DEVIATION = 0.1;
 
 /** A weighted sum of standardised scores. Unlike a fusion of ranks, it knows a clear winner from a narrow one. */
 export function fused({ scores: keyword, fullMatch }: KeywordScores, vector: Float32Array): Float32Array {

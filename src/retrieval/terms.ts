@@ -27,19 +27,21 @@ function gramsOf(text: string, length: number, kind: string): string[] {
 
 interface Unit {
   script: "ideographic" | "southeast asian" | "spaced";
+  word: string;
+  /** Without accents. */
   bare: string;
   terms: string[];
 }
 
 function analyse(word: string): Unit {
   const whole = KIND.whole + word;
-  if (IDEOGRAPHIC.test(word)) return { script: "ideographic", bare: word, terms: [whole] };
-  if (SOUTHEAST_ASIAN.test(word)) return { script: "southeast asian", bare: word, terms: [whole] };
+  if (IDEOGRAPHIC.test(word)) return { script: "ideographic", word, bare: word, terms: [whole] };
+  if (SOUTHEAST_ASIAN.test(word)) return { script: "southeast asian", word, bare: word, terms: [whole] };
   const bare = withoutAccents(word);
   // Four letters do the work of a stemmer and a decompounder in any language (McNamee and Mayfield, 2004).
   // A Hangul syllable is two or three letters.
   const pieces = HANGUL.test(word) ? gramsOf(`_${bare}`, 2, KIND.piece) : gramsOf(`_${bare}_`, 4, KIND.piece);
-  return { script: "spaced", bare, terms: word.length > LONGEST_WORD ? [whole] : [whole, ...pieces] };
+  return { script: "spaced", word, bare, terms: word.length > LONGEST_WORD ? [whole] : [whole, ...pieces] };
 }
 
 const remembered = new Map<string, Unit>();
@@ -70,8 +72,10 @@ export function termsOf(text: string): { terms: string[]; length: number } {
       const joined = (previous?.script === unit.script ? previous.bare.slice(-2) : "") + word;
       if (joined.length >= 3) terms.push(...gramsOf(joined, 3, KIND.whole));
     } else if (previous) {
-      const isWord = previous.script === "ideographic" || unit.script === "ideographic";
-      terms.push(`${isWord ? KIND.whole : KIND.phrase}${previous.bare} ${unit.bare}`);
+      const kind = previous.script === "ideographic" || unit.script === "ideographic" ? KIND.whole : KIND.phrase;
+      terms.push(`${kind}${previous.bare} ${unit.bare}`);
+      // Most Vietnamese words are two syllables, and only their accents tell them apart.
+      if (previous.word !== previous.bare || word !== unit.bare) terms.push(`${kind}${previous.word} ${word}`);
     }
     previous = unit;
   }

@@ -7,8 +7,10 @@ import { chunksOf } from "../documents/chunks.js";
 import type { Document, Skipped } from "../documents/document.js";
 import { parseSource } from "../documents/read.js";
 import { isUrl, listSources, loadSource, nothingReadError, READER_VERSION } from "../documents/sources.js";
+import { withoutSecrets } from "../models/names.js";
 import type { Control } from "../run/loop.js";
 import { Corpus } from "./corpus.js";
+import { unusableIndexError } from "./files.js";
 import { PostingsWriter } from "./postings.js";
 import { type Prepared, TextStore } from "./text-store.js";
 import { VectorStore } from "./vector-store.js";
@@ -36,6 +38,13 @@ const ATTEMPTS = 3;
 
 export const absoluteSource = (source: string): string => (isUrl(source) ? source : resolve(source));
 
+/** A source's name ends up in runs and reports, so a URL's password or token is left out of it. */
+export function shownSource(source: string): string {
+  if (!isUrl(source) || !URL.canParse(source)) return source;
+  const { shown, secrets } = withoutSecrets(new URL(source));
+  return secrets.length > 0 ? shown : source;
+}
+
 async function list(from: CorpusSource, chunkSize: number) {
   if ("documents" in from) {
     const load = (document: Document) => async (): Promise<Candidate> => ({
@@ -46,10 +55,10 @@ async function list(from: CorpusSource, chunkSize: number) {
     return { loaders: from.documents.map(load), skipped: [] };
   }
   const load = (source: string) => async (): Promise<Candidate | Skipped> => {
-    const loaded = await loadSource(source);
+    const loaded = { ...(await loadSource(source)), source: shownSource(source) };
     if ("reason" in loaded) return loaded;
     return {
-      source,
+      source: loaded.source,
       key: digestOf(loaded.hash, chunkSize, loaded.format, READER_VERSION),
       parse: () => parseSource(loaded),
     };
@@ -141,15 +150,15 @@ export async function openCorpus(from: CorpusSource, chunkSize: number, control:
       const { read, skipped } = await storeNew(store, corpus, from, chunkSize, control);
       const sourcesByKey = groupBy(read, ({ key }) => key);
       const keys = [...sourcesByKey.keys()];
-      if (keys.length === 0) throw nothingReadError(names, skipped);
+      if (keys.length === 0) throw nothingReadError(names.map(shownSource), skipped);
       forgetVectors(store.setMembers(corpus, keys));
       const entries = store.freeze(keys);
       if (!entries) continue;
       return new Corpus(store, sourcesByKey, entries, skipped);
     }
-    throw usageError(`The documents in ${names.join(", ")} keep changing while they are indexed. Try again later.`);
+    throw usageError("The documents keep changing while they are indexed. Try again later.");
   } catch (error) {
     store.close();
-    throw error;
+    throw String(Object(error).code).startsWith("SQLITE") ? unusableIndexError(error) : error;
   }
 }

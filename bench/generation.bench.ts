@@ -13,8 +13,8 @@ const MODELS = { "GPT-2": "openai-community/gpt2", "SmolLM2-135M": "HuggingFaceT
 const JOB = { problems: 24, samples: 5, temperature: 0.7, topP: 0.95, maxTokens: 128 };
 const ONE_TOKEN = { ...JOB, problems: 1, samples: 1, maxTokens: 1 };
 const LOOP_SECONDS = 15;
-// Faster than 10 or 20.
-const BATCH_ROWS = 40;
+// The best for these prompts: more rows bring more padding, and fewer leave the cores waiting for memory.
+const BATCH_ROWS = 20;
 
 interface PeerCounts {
   /** Up to each reply's stop, as ours are counted. */

@@ -4,6 +4,7 @@ export { type Checkup, doctor } from "./api/doctor.js";
 export type { ResumeOptions } from "./api/kind.js";
 export { type IndexOptions, openIndex } from "./api/open-index.js";
 export { evaluateRetrieval, type RetrievalEvalOptions } from "./api/qa.js";
+export { type QuestionsOptions, type WrittenQuestions, writeQuestions } from "./api/questions.js";
 export { type Document, type Reading, type ReadOptions, readDocuments, type Skipped } from "./api/read.js";
 export {
   type CaseRecord,

@@ -13,7 +13,7 @@ interface Waiting<Result> extends Pair {
 }
 
 /** A group's vectors are in memory together, and its scores come together. A token is three or four bytes. */
-const GROUP_BYTES = 24_000;
+const GROUP_BYTES = 30_000;
 
 const bytesOf = ({ candidate, references }: Pair) =>
   [candidate, ...references].reduce((total, text) => total + Buffer.byteLength(text) + 8, 0);

@@ -117,7 +117,7 @@ describe("the queue", () => {
       if (groups.length === 3) throw new Error("out of memory");
       return pairs.map(({ candidate }) => candidate);
     });
-    const score = (candidate: string) => queue.score({ candidate, references: ["x".repeat(10_000)] });
+    const score = (candidate: string) => queue.score({ candidate, references: ["x".repeat(12_000)] });
     const outcomes = await Promise.allSettled([score("a").then(score), ...[..."bcde"].map(score)]);
     expect(groups).toEqual([["a", "b"], ["a"], ["c", "d"], ["e"]]);
     expect(outcomes.map(({ status }) => status === "fulfilled")).toEqual([true, true, false, false, true]);

@@ -1,3 +1,4 @@
+import { sum } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { openCheckpoint } from "../local/checkpoint.js";
 import { openEncoder } from "../local/encoder/encoder.js";
@@ -55,7 +56,8 @@ export async function openBertScore(options: BertScoreOptions): Promise<BertScor
   const settings = { device: options.device, observer: options.observer };
   const encoder = await openEncoder(await openCheckpoint(name, settings.observer), settings, { layers: layer });
   const vectors = await openTokenVectors(encoder, settings);
-  await encoder.start();
+  // About two tokens for each four bytes of a reference: its own, and the answer's.
+  await encoder.start(sum(options.references.map((text) => Buffer.byteLength(text))) / 2);
   const matcher = await openMatcher(encoder);
 
   // Special tokens count for nothing, but a word may match them.

@@ -5,19 +5,22 @@ import type { Sequence } from "./windows.js";
 
 /** Enough rows to keep matrix products at full speed, and few enough to stay in the processor's cache. */
 const BATCH_TOKENS = 1024;
+/** A lane has fewer cores to fill, and small batches let the lanes end together. */
+const LANE_BATCH_TOKENS = 256;
 /** Padding costs only in attention. */
 const PADDED_TOKENS = 2048;
 /** Its exponential is exactly 0. */
 const MASKED = -1e30;
 
 /** The sequences' indices, in batches of about one length. */
-export function planBatches(sequences: readonly Sequence[]): number[][] {
+export function planBatches(sequences: readonly Sequence[], lanes: number): number[][] {
+  const enough = lanes > 1 ? LANE_BATCH_TOKENS : BATCH_TOKENS;
   const lengthAt = (index: number) => itemAt(sequences, index).ids.length;
   const batches: number[][] = [];
   let tokens = 0;
   for (const index of [...sequences.keys()].sort((a, b) => lengthAt(b) - lengthAt(a))) {
     const last = batches.at(-1);
-    const fits = last && tokens < BATCH_TOKENS && (last.length + 1) * lengthAt(itemAt(last, 0)) <= PADDED_TOKENS;
+    const fits = last && tokens < enough && (last.length + 1) * lengthAt(itemAt(last, 0)) <= PADDED_TOKENS;
     if (fits) last.push(index);
     else batches.push([index]);
     tokens = (fits ? tokens : 0) + lengthAt(index);

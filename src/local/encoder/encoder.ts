@@ -1,13 +1,14 @@
-import { itemAt } from "../../core/collections.js";
+import { itemAt, sum } from "../../core/collections.js";
 import { fault, usageError } from "../../core/errors.js";
 import { digestOf } from "../../core/hash.js";
 import type { Checkpoint } from "../checkpoint.js";
-import { type EngineSettings, openEngine, type Session } from "../engine.js";
+import { type EngineSettings, openEngine } from "../engine.js";
 import type { Tokenizer } from "../tokenizer.js";
 import { openWeights, sha256OfFile, type Weights } from "../weights.js";
 import { type Architecture, architectureOf } from "./architecture.js";
 import { inputsOf, planBatches } from "./batch.js";
-import { type NetworkShape, writeNetwork } from "./network.js";
+import type { NetworkShape } from "./network.js";
+import { planRunner, type Runner } from "./runner.js";
 import type { Sequence } from "./windows.js";
 
 const TOKENIZER_FILES = ["vocab.txt", "vocab.json", "merges.txt"];
@@ -22,7 +23,7 @@ export interface Encoder {
   /** Loaded on first use, as is the network. */
   tokenizer(): Promise<Tokenizer>;
   /** Loads the network now, so that a bad device or checkpoint shows before other work is paid for. */
-  start(): Promise<void>;
+  start(expectedTokens: number): Promise<void>;
   /**
    * Calls `read` with each sequence's vectors, a row for each token, and returns its results in the sequences' order.
    * The rows are a view of a whole batch, so `read` copies what it keeps.
@@ -59,12 +60,19 @@ export async function openEncoder(
   ]);
 
   let tokenizer: Promise<Tokenizer> | undefined;
-  let session: Promise<Session> | undefined;
-  function start(): Promise<Session> {
-    session ??= import("../graph.js").then(({ openGraph }) =>
-      openGraph(weights, settings, (graph) => writeNetwork(graph, weights, architecture, { layers, firstTokenOnly })),
-    );
-    return session;
+  const { runnerFor, close } = planRunner(weights, architecture, { layers, firstTokenOnly }, settings);
+
+  /** Each sequence's rows. */
+  async function run(runner: Runner, batch: Sequence[]): Promise<Float32Array[]> {
+    const { vectors } = await runner.run(inputsOf(batch, architecture));
+    let end = 0;
+    return batch.map(({ ids }) => {
+      const start = end;
+      end += (firstTokenOnly ? 1 : ids.length) * architecture.width;
+      // Normalisation spreads an overflow over the whole row, so one number tells.
+      if (vectors && Number.isFinite(vectors.data[start])) return vectors.data.subarray(start, end);
+      throw fault(`hf:${checkpoint.name} gave a vector that is not a number.`);
+    });
   }
 
   return {
@@ -76,36 +84,32 @@ export async function openEncoder(
       tokenizer ??= import("../tokenizer.js").then(({ loadTokenizer }) => loadTokenizer(checkpoint));
       return tokenizer;
     },
-    async start() {
-      await start();
+    async start(expectedTokens) {
+      await runnerFor(expectedTokens);
     },
     async encode<Result>(
       sequences: readonly Sequence[],
       read: (vectors: Float32Array) => Result,
       signal?: AbortSignal,
     ) {
+      if (sequences.length === 0) return [];
+      signal?.throwIfAborted();
+      const runner = await runnerFor(sum(sequences.map(({ ids }) => ids.length)));
       const results = new Array<Result>(sequences.length);
-      for (const indices of planBatches(sequences)) {
-        signal?.throwIfAborted();
-        const batch = indices.map((index) => itemAt(sequences, index));
-        const { vectors } = await (await start()).run(inputsOf(batch, architecture));
-        let offset = 0;
-        for (const [place, index] of indices.entries()) {
-          const end = offset + (firstTokenOnly ? 1 : itemAt(batch, place).ids.length) * architecture.width;
-          // Normalisation spreads an overflow over the whole row, so one number tells.
-          if (!vectors || !Number.isFinite(vectors.data[offset])) {
-            throw fault(`hf:${checkpoint.name} gave a vector that is not a number.`);
-          }
-          results[index] = read(vectors.data.subarray(offset, end));
-          offset = end;
+      const waiting = planBatches(sequences, runner.lanes).reverse();
+      async function keepLaneBusy() {
+        for (let indices = waiting.pop(); indices; indices = waiting.pop()) {
+          signal?.throwIfAborted();
+          const rows = await run(
+            runner,
+            indices.map((index) => itemAt(sequences, index)),
+          );
+          for (const [place, index] of indices.entries()) results[index] = read(itemAt(rows, place));
         }
       }
+      await Promise.all(Array.from({ length: runner.lanes }, keepLaneBusy)).finally(() => waiting.splice(0));
       return results;
     },
-    async close() {
-      const started = await session?.catch(() => undefined);
-      session = undefined;
-      await started?.close();
-    },
+    close,
   };
 }

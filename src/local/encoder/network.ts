@@ -28,6 +28,15 @@ export function writeNetwork(graph: Graph, weights: Weights, architecture: Archi
     const parameters = parts.map((part) => graph.weight(`${name}.${part}`, { shape: [width] }));
     return node("LayerNormalization", [rows, ...parameters], { epsilon: { float: architecture.epsilon } });
   }
+  function activate(rows: Value, name: string): Value {
+    if (architecture.activation === "gelu") {
+      const product = node("Gemm", [rows, graph.weight(`${name}.weight`)], { transB: 1 });
+      return node("com.microsoft.BiasGelu", [product, graph.weight(`${name}.bias`)]);
+    }
+    const activated = graph.activation(architecture.activation, linear(rows, name));
+    if (!activated) throw refusal(weights.name, `its activation is ${architecture.activation}`);
+    return activated;
+  }
   const lookUp = (table: string, input: string, size: string[] = ["tokens"]) =>
     node("Gather", [graph.weight(table), graph.input(input, "int32", size)]);
 
@@ -65,8 +74,7 @@ export function writeNetwork(graph: Graph, weights: Weights, architecture: Archi
       `${block}.${names.attentionNorm}`,
     );
 
-    const inner = graph.activation(architecture.activation, linear(rows, `${block}.${names.up}`));
-    if (!inner) throw refusal(weights.name, `its activation is ${architecture.activation}`);
+    const inner = activate(rows, `${block}.${names.up}`);
     rows = normalise(node("Add", [linear(inner, `${block}.${names.down}`), rows]), `${block}.${names.outputNorm}`);
   }
   graph.output("vectors", rows);

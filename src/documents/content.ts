@@ -37,11 +37,15 @@ export function tableBlocks(grid: string[][]): Block[] {
   return [...titles, rows.map((cells) => cells.filter((_, column) => used.has(column)))];
 }
 
-/** A header may have gaps, so only a row of one cell is surely a title. */
+/** A title is a row of one cell, or a row that names groups of the columns under it. */
 function titleCount(rows: string[][]): number {
   const { index } = findHeader(rows);
   const lastTitle = rows.slice(0, index).findLastIndex((cells) => filledCount(cells) === 1);
-  return lastTitle + 1;
+  const [first = [], second = [], third] = rows.slice(lastTitle + 1, lastTitle + 4);
+  // An empty corner is no gap: many headers have one.
+  const hasGaps = filledCount(first.slice(1)) < second.length - 1;
+  const namesGroups = hasGaps && third && second.slice(1).every((cell) => /^\p{L}/u.test(cell));
+  return lastTitle + (namesGroups ? 2 : 1);
 }
 
 /** A cell of a table that has merged cells. */

@@ -1,14 +1,12 @@
+import type { Span } from "../text/sentences.js";
+
+export type { Span };
+
 /** Where a stretch of text stands in its file. Pages and slides count from 1. */
 export interface Place {
   page?: number;
   slide?: number;
   sheet?: string;
-}
-
-/** Offsets into a document's text, in UTF-16 units. */
-export interface Span {
-  start: number;
-  end: number;
 }
 
 /** The text of one file or URL. A blank line parts paragraphs; a table has a line for each row and tabs between cells. */

@@ -36,6 +36,10 @@ describe("CSV", () => {
     );
   });
 
+  it("leaves out a row of totals", async () => {
+    expect(await read("a.csv", "question,response,seconds\nWhy,So,2\nTotal,,2")).toHaveLength(1);
+  });
+
   it("counts the lines inside quotes, and takes a bare quote as text", async () => {
     const records = await read("a.csv", 'question,response\r\nOne,"a\r\nb"\r\n\r\nTwo,a 5" nail');
     expect(records.map(({ where }) => where.split(", ").at(-1))).toEqual(["line 2", "line 5"]);

@@ -1,5 +1,5 @@
 import { messageOf, usageError } from "../core/errors.js";
-import { findHeader, isFilled, plainName, type Row, type Sheet } from "./table.js";
+import { filledCount, findHeader, isFilled, plainName, type Row, type Sheet } from "./table.js";
 
 /** The one sheet whose header names the most of `columns`. */
 function chooseSheet(sheets: Sheet[], path: string, columns: readonly string[]) {
@@ -32,6 +32,20 @@ function namedColumns(header: Row, rows: Row[], where: string): [string, number]
   return [...named.values()];
 }
 
+const TOTAL_LABEL = /^((grand )?totals?|sum|average|mean|[合總总][計计]|平均|tổng( cộng)?)\s*[:：]?$/i;
+
+/** A last row of a label, figures and gaps would otherwise be scored as an empty answer. */
+function isTotal(row: Row | undefined, header: Row): boolean {
+  const [label = "", ...figures] = row?.cells.filter(isFilled) ?? [];
+  const hasGaps = figures.length + 1 < filledCount(header.cells);
+  return (
+    hasGaps &&
+    TOTAL_LABEL.test(label.trim()) &&
+    figures.length > 0 &&
+    figures.every((cell) => /^[\d\s.,%$-]+$/.test(cell))
+  );
+}
+
 function recordsOf(sheets: Sheet[], path: string, columns: readonly string[]) {
   const chosen = chooseSheet(sheets, path, columns);
   const header = chosen?.sheet.rows[chosen.index];
@@ -49,6 +63,7 @@ function recordsOf(sheets: Sheet[], path: string, columns: readonly string[]) {
   const rows = allRows
     .slice(chosen.index + 1)
     .filter(({ cells }) => !header.cells.every((name, column) => name === cells[column]));
+  if (isTotal(rows.at(-1), header)) rows.pop();
   const named = namedColumns(header, rows, whereOf(header));
   return rows.flatMap((row) => {
     const where = whereOf(row);

@@ -5,8 +5,16 @@ const REACH = 12;
 const ACCENTS = "´`¨ˆ˜¯˘˙˚˝ˇ¸";
 const COMBINING = "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327";
 
-export const hasLooseAccent = (codes: Int32Array): boolean =>
-  [...ACCENTS].some((accent) => codes.includes(accent.charCodeAt(0)));
+/** Flags the glyphs that must each be a piece, since an accent may belong to one of them. */
+export function nearAccents(codes: Int32Array): Uint8Array {
+  const flags = new Uint8Array(codes.length);
+  for (const accent of ACCENTS) {
+    const code = accent.charCodeAt(0);
+    for (let at = codes.indexOf(code); at >= 0; at = codes.indexOf(code, at + 1))
+      flags.fill(1, Math.max(0, at - REACH), at + REACH);
+  }
+  return flags;
+}
 
 /** TeX draws é as an accent over an e. This gives each such accent to the letter under it, both being pieces. */
 export function withAccentsPlaced(pieces: Piece[]): Piece[] {

@@ -1,6 +1,9 @@
 import { LINE_END_HYPHEN } from "./geometry.js";
 
-const BROKEN_WORD = new RegExp(`${LINE_END_HYPHEN}(?<=([\\p{L}-]*).)(?=(\\p{L}*)(-?))`, "gu");
+/** The alphabets that break words with a hyphen: Latin, Greek and Cyrillic. `\p{L}` is several times slower. */
+const LETTERS = "A-Za-z\u00c0-\u024f\u0370-\u052f\u1e00-\u1fff";
+const BROKEN_WORD = new RegExp(`${LINE_END_HYPHEN}(?<=([${LETTERS}-]*).)(?=([${LETTERS}]*)(-?))`, "g");
+const WORD = new RegExp(`[${LETTERS}${LINE_END_HYPHEN}-]+`, "g");
 
 const COMPOUND_START = /^(self|well|high|low|long|short|large|small|real|open|cross|half|full|fine)$/i;
 
@@ -12,7 +15,7 @@ export function hyphenMender(whole: string): (text: string) => string {
   if (!whole.includes(LINE_END_HYPHEN)) return (text) => text;
   const lowerCase = whole.toLowerCase();
   // A broken word is one entry, so that its halves are not taken for words.
-  const words = new Set(lowerCase.match(new RegExp(`[\\p{L}${LINE_END_HYPHEN}-]+`, "gu")));
+  const words = new Set(lowerCase.match(WORD));
   const spelled = (before: string, joint: string, after: string) => words.has((before + joint + after).toLowerCase());
   const breaks = [...lowerCase.matchAll(BROKEN_WORD)];
   const seenWith = (joint: string) =>

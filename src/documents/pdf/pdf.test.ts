@@ -117,6 +117,15 @@ describe("running lines", () => {
     expect(await textOf(pages)).toMatch(/Step 3\s+This is part 3\./);
   });
 
+  it("drops a browser's stamps from a single page", async () => {
+    const stamps =
+      drawn("1/2/27, 9:40 AM", 26, 22) +
+      drawn("Fleet", 300, 22) +
+      drawn("fleet.html", 26, 775) +
+      drawn("1/1", 570, 775);
+    expect(await textOf([drawn("Boats", 36, 60) + stamps])).toBe("Boats");
+  });
+
   it("drops a header that the file marks as one, from a single page", async () => {
     const header = `/Artifact <</Type/Pagination/Subtype/Header>> BDC ${drawn("Draft", 72, 40)} EMC\n`;
     expect(await textOf([header + drawn("Boats", 72, 200)])).toBe("Boats");
@@ -138,6 +147,17 @@ it("gives a table its header again on the next page, and keeps empty cells in pl
     ]),
   ]);
   expect(text).toBe("Port\tBoats\tNets\nHale\t\t7\nNess\t4\t9\n\nPort\tBoats\tNets\nWick\t2\t5\nYell\t3\t8");
+});
+
+it("reads what was typed into a form", async () => {
+  const appearance = drawn("Hale", 2, 788);
+  const field = "/Annots[<</Subtype/Widget/FT/Tx/F 4/T(Port)/V(Hale)/Rect[120 588 220 604]/AP<</N 9 0 R>>>>]";
+  const form = `9 0 obj\n<</Subtype/Form/BBox[0 0 100 16]/Length ${appearance.length}>>\nstream\n${appearance}\nendstream\nendobj\n`;
+  const file = pdfOf([drawn("Port:", 72, 200)], field)
+    .toString("latin1")
+    .replace("/Catalog", "/Catalog/AcroForm<</Fields[]>>")
+    .replace("trailer", `${form}trailer`);
+  expect((await readOne("a.pdf", file)).text).toBe("Port: Hale");
 });
 
 describe("pages without readable text", () => {

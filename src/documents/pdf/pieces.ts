@@ -1,4 +1,4 @@
-import { hasLooseAccent } from "./accents.js";
+import { nearAccents } from "./accents.js";
 import type { Piece } from "./geometry.js";
 import type { OpenPdf, Pdfium } from "./pdfium.js";
 import type { Placer } from "./placing.js";
@@ -39,7 +39,7 @@ function fitToFontSize({ call, memory, scratch }: Pdfium, text: number, index: n
   return isUpright;
 }
 
-/** Its code point, `generated` for a space or line end that PDFium inferred, or `dropped`. */
+/** In place of a code point: a space that PDFium inferred, and what is passed over. */
 const MARKS = { generated: -1, dropped: -2 };
 
 function codesOf({ call }: Pdfium, text: number, leftOut: Set<number>): { codes: Int32Array; unmappedShare: number } {
@@ -78,9 +78,10 @@ function gather(
   const at = scratch >> 2;
   // Chromium leaves only a gap for a typed space. Word processors write the space, and add gaps of their own.
   const seenGap = producer.startsWith("Skia") ? "typed" : "seen";
+  const apart = nearAccents(codes);
   const pieces: Piece[] = [];
   // The piece that is growing, in the file's coordinates.
-  const open = { left: 0.5, top: 0.5, right: 0.5, bottom: 0.5, start: 0 };
+  const open = { left: Number.NaN, top: Number.NaN, right: Number.NaN, bottom: Number.NaN, start: 0 };
   const openCodes: number[] = [];
   const close = () => {
     if (openCodes.length === 0) return;
@@ -107,7 +108,7 @@ function gather(
     const gap = ((floats[at] as number) - open.right) / (open.top - open.bottom);
     const afterGap = codes[index - 1] === MARKS.generated;
     const isPlain = !afterGap || (code < FIRST_UNSPACED && (codes[index - 2] as number) < FIRST_UNSPACED);
-    if (isLevel && isPlain && Math.abs(gap) < maxGap && openCodes.length < 1000) {
+    if (isLevel && isPlain && !apart[index] && Math.abs(gap) < maxGap && openCodes.length < 1000) {
       if (afterGap) openCodes.push(SPACE);
     } else {
       close();
@@ -134,7 +135,7 @@ export function piecesOf(
   const { call } = pdf.pdfium;
   const text = call.FPDFText_LoadPage(page);
   const { codes, unmappedShare } = codesOf(pdf.pdfium, text, options.leftOut);
-  const pieces = gather(pdf, text, codes, hasLooseAccent(codes) ? { ...options, maxGap: -1 } : options);
+  const pieces = gather(pdf, text, codes, options);
   call.FPDFText_ClosePage(text);
   return { pieces, unmappedShare };
 }

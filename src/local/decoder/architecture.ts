@@ -107,7 +107,9 @@ export function architectureOf({ name, config }: Checkpoint<DecoderConfig>): Arc
   const size: Size = (key, usual) => {
     const value = config[key] ?? usual;
     if (typeof value === "number" && Number.isInteger(value) && value > 0) return value;
-    throw usageError(`hf:${name}: ${key} in config.json must be a positive whole number, not ${value}.`);
+    throw usageError(
+      `hf:${name}: ${key} in config.json must be a positive whole number, not ${JSON.stringify(value)}.`,
+    );
   };
   return family === "gpt2" ? gpt2(config, size) : llama(name, family, config, size);
 }

@@ -24,6 +24,7 @@ OWN_FOLDER_RIGHTS = (
     | (MAKE_DIR | MAKE_REGULAR | MAKE_SYMLINK | REFER | TRUNCATE)
 )
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 1, 22, 38, 2
+PR_SET_CHILD_SUBREAPER = 36
 CAPABILITY_VERSION_3, CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 SIGKILL = 9
 
@@ -60,13 +61,14 @@ def library_folders():
     return own + sys.path
 
 
-def landlock_ruleset(readable, work_folder):
+def landlock_ruleset(readable, work_folder, further_rights=0):
     abi = checked("Landlock", libc.syscall(*longs(LANDLOCK_CREATE_RULESET, 0, 0, 1)))
     handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
     attributes = struct.pack("Q", handled)
     ruleset = checked("Landlock", libc.syscall(*longs(LANDLOCK_CREATE_RULESET, attributes, len(attributes), 0)))
-    grants = [(path, READ_FILE | READ_DIR) for path in readable]
-    for path, rights in [*grants, (os.devnull, READ_FILE | WRITE_FILE | TRUNCATE), (work_folder, OWN_FOLDER_RIGHTS)]:
+    grants = [(path, READ_FILE | READ_DIR | further_rights) for path in readable]
+    grants += [(os.devnull, READ_FILE | WRITE_FILE | TRUNCATE), (work_folder, OWN_FOLDER_RIGHTS | further_rights)]
+    for path, rights in grants:
         fd = os.open(path, os.O_PATH)
         rule = struct.pack("=Qi", rights & handled & (-1 if os.path.isdir(path) else FILE_RIGHTS), fd)
         checked(f"Landlock on {path}", libc.syscall(*longs(LANDLOCK_ADD_RULE, ruleset, 1, rule, 0)))
@@ -91,15 +93,18 @@ def filter_buffer(hexadecimal):
     return ctypes.create_string_buffer(bytes.fromhex(hexadecimal), len(hexadecimal) // 2)
 
 
-def confine_on_linux(settings, readable, work_folder):
-    ruleset, abi = landlock_ruleset(readable, work_folder)
+def confine_worker(hexadecimal_filter):
     drop_capabilities()
+    checked("no_new_privs", libc.prctl(*longs(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
+    shared = filter_buffer(hexadecimal_filter)
+    checked("seccomp", libc.prctl(*seccomp_arguments(shared)))
+
+
+def confine_on_linux(seccomp, readable, work_folder, further_rights=0):
+    ruleset, abi = landlock_ruleset(readable, work_folder, further_rights)
     prctl, syscall = libc.prctl, libc.syscall
-    checked("no_new_privs", prctl(*longs(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
-    shared, own = filter_buffer(settings["seccomp"]["shared"]), filter_buffer(settings["seccomp"]["sample"])
-    checked("seccomp", prctl(*seccomp_arguments(shared)))
+    own, pid_offsets = filter_buffer(seccomp["instructions"]), seccomp["pidOffsets"]
     restrict, install = longs(LANDLOCK_RESTRICT_SELF, ruleset, 0), seccomp_arguments(own)
-    pid_offsets = settings["seccomp"]["pidOffsets"]
 
     def confine():
         checked("Landlock", syscall(*restrict))
@@ -111,11 +116,11 @@ def confine_on_linux(settings, readable, work_folder):
     return confine, f"Landlock {abi} and seccomp"
 
 
-def confine_on_macos(settings, readable, work_folder):
+def confine_on_macos(readable, work_folder, further_rules=""):
     def subpaths(paths):
         return " ".join(f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})" for path in paths)
 
-    profile = f"""(version 1) (deny default)
+    profile = f"""(version 1) (deny default) {further_rules}
         (allow file-read-metadata) (allow signal (target self))
         (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os") (sysctl-name "kern.version"))
         (allow file-read* file-map-executable {subpaths(readable)})
@@ -138,10 +143,14 @@ class Jail:
         lower_limit(resource.RLIMIT_CORE, 0)
         lower_limit(resource.RLIMIT_NOFILE, settings["limits"]["openFiles"])
         self.confine, self.description = lambda: None, "none"
-        if settings["isolated"]:
-            readable = [path for path in settings["readable"] + library_folders() if os.path.exists(path)]
-            prepare = confine_on_linux if self.linux else confine_on_macos
-            self.confine, self.description = prepare(settings, readable, work_folder)
+        if not settings["isolated"]:
+            return
+        readable = [path for path in settings["readable"] + library_folders() if os.path.exists(path)]
+        if self.linux:
+            self.confine, self.description = confine_on_linux(settings["seccomp"]["sample"], readable, work_folder)
+            confine_worker(settings["seccomp"]["shared"])
+        else:
+            self.confine, self.description = confine_on_macos(readable, work_folder)
 
     def fork(self):
         # os.fork also resets locks and reseeds `random`, which a worker with one thread does not need.
@@ -156,6 +165,34 @@ class Jail:
             checked("prctl", libc.prctl(*self.die_with_worker))
             if os.getppid() != self.worker_pid:
                 os._exit(1)
-        else:
+        elif "cpuSeconds" in limits:
             lower_limit(resource.RLIMIT_CPU, int(limits["cpuSeconds"]) + 2)
         self.confine()
+
+
+class CommandJail(Jail):
+    """The same jail for a child that goes on to exec. Each step of a job names what it may read and run."""
+
+    def __init__(self, settings, work_folder):
+        super().__init__(settings, work_folder)
+        self.settings, self.work_folder = settings, work_folder
+        if self.linux:
+            # So that what a killed compiler leaves behind is reaped here.
+            checked("prctl", libc.prctl(*longs(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)))
+
+    def enter_step(self, step, limits):
+        os.setpgid(0, 0)
+        if step["role"] == "build":
+            # Its children do not die with the worker, so the kernel must end them.
+            lower_limit(resource.RLIMIT_CPU, int(limits["cpuSeconds"]) + 2)
+        if self.settings["isolated"]:
+            self.confine = self.confinement(step["role"] == "build", step["readable"])
+        self.enter(limits)
+
+    def confinement(self, may_fork, readable):
+        readable = readable + [path for path in self.settings["readable"] if os.path.exists(path)]
+        if self.linux:
+            seccomp = self.settings["seccomp"]["build" if may_fork else "sample"]
+            return confine_on_linux(seccomp, readable, self.work_folder, EXECUTE)[0]
+        rules = '(allow process-exec file-map-executable) (allow file-read-data (literal "/"))'
+        return confine_on_macos(readable, self.work_folder, rules + " (allow process-fork)" * may_fork)[0]

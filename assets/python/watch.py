@@ -36,14 +36,43 @@ def measure_macos(pid):
 measure = measure_macos if sys.platform == "darwin" else measure_linux
 
 
+def measure_threaded(pid):
+    cpu_seconds, runnable, *rest = measure(pid)
+    return (cpu_seconds, runnable or any_thread_runnable(pid), *rest)
+
+
+def measure_group(leader):
+    """The sums over a compiler and the processes that it started."""
+    measures = [measure_threaded(leader)]
+    for name in os.listdir("/proc") if sys.platform == "linux" else ():
+        try:
+            if name.isdigit() and int(name) != leader and os.getpgid(int(name)) == leader:
+                measures.append(measure_threaded(int(name)))
+        except OSError:
+            continue
+    return [sum(column) for column in zip(*measures)]
+
+
+def any_thread_runnable(pid):
+    """The first thread of Java or Go sleeps while others work."""
+    for thread in os.listdir(f"/proc/{pid}/task") if sys.platform == "linux" else ():
+        try:
+            with open(f"/proc/{pid}/task/{thread}/stat", "rb") as file:
+                if file.read().rpartition(b")")[2].split()[0] in b"RD":
+                    return True
+        except (OSError, IndexError):
+            continue
+    return False
+
+
 class Watcher:
-    def __init__(self, pid, limits):
-        self.pid, self.limits = pid, limits
+    def __init__(self, pid, limits, measure=measure):
+        self.pid, self.limits, self.measure = pid, limits, measure
         self.looked_at = time.monotonic()
         self.idle_seconds = 0
 
     def exceeded(self):
-        cpu_seconds, runnable, threads, resident_bytes, written_bytes = measure(self.pid)
+        cpu_seconds, runnable, threads, resident_bytes, written_bytes = self.measure(self.pid)
         earlier, self.looked_at = self.looked_at, time.monotonic()
         # Waiting for a CPU is not idling: a busy machine must not change a verdict.
         if not runnable:

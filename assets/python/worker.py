@@ -34,6 +34,13 @@ class Worker:
         # Asking for no event still reports a hang-up.
         self.events.register(commands, 0)
 
+    def run_batch(self, batch):
+        tests = [sample.compile_tests(source) for source in batch["tests"]]
+        return [self.run(job, tests[job["tests"]]) for job in batch["jobs"]]
+
+    def close(self):
+        pass
+
     def run(self, job, tests):
         limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": job["timeoutSeconds"]}
         preload(job.get("preload", ()))
@@ -106,8 +113,8 @@ def preload(names):
         gc.freeze()
 
 
-def prepare_interpreter(work_folder):
-    preload(PRELOADED)
+def prepare_interpreter(work_folder, modules):
+    preload(modules)
     # A sample that draws random numbers, or whose tests do, gets the same verdict in every run.
     sys.modules["random"].seed(0)
     sys.modules["__main__"] = types.ModuleType("__main__")
@@ -122,17 +129,16 @@ def serve(settings, commands, replies):
         replies.flush()
 
     try:
-        worker = Worker(settings, commands, replies)
+        worker = (sys.modules["steps"].StepWorker if settings["steps"] else Worker)(settings, commands, replies)
     except OSError as error:
         return reply({"unavailable": str(error)})
     errors = sample.silence_streams(worker.private_fds[2])
     reply({"isolation": worker.jail.description})
     try:
         for line in commands:
-            batch = json.loads(line)
-            tests = [sample.compile_tests(source) for source in batch["tests"]]
-            reply([worker.run(job, tests[job["tests"]]) for job in batch["jobs"]])
+            reply(worker.run_batch(json.loads(line)))
     finally:
+        worker.close()
         sys.stderr = errors
 
 
@@ -147,7 +153,8 @@ def main():
         os.mkdir(os.path.join(root, "work"))
         # The self-check tries to reach this file.
         open(os.path.join(root, "outside"), "w").close()
-        prepare_interpreter(os.path.realpath(os.path.join(root, "work")))
+        modules = ["random", "steps"] if settings["steps"] else PRELOADED
+        prepare_interpreter(os.path.realpath(os.path.join(root, "work")), modules)
         serve(settings, commands, replies)
     finally:
         folder.empty(root)

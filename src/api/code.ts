@@ -135,6 +135,11 @@ function generationFor(
   return generation;
 }
 
+async function openSandboxFor(benchmark: Benchmark, options: SandboxOptions & Control): Promise<CheckedSandbox> {
+  if (!benchmark.languages) return (benchmark.openSandbox ?? openSandbox)(options);
+  return (await import("../sandbox/toolchains/all.js")).openToolchainSandbox(options);
+}
+
 function completeCodeRun(
   run: Run<CodeShape>,
   sandbox: CheckedSandbox,
@@ -159,7 +164,7 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     const planned = await checkRunOptions(options, [options.samples]);
     // The interpreters start while the files are read.
     const benchmark = benchmarkNamed(layoutOf(options.benchmark));
-    const opening = (benchmark.openSandbox ?? openSandbox)(options);
+    const opening = openSandboxFor(benchmark, options);
     own({
       close: () =>
         opening.then(
@@ -170,7 +175,7 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     opening.catch(() => {});
     const set = await loadProblems(options.benchmark, options.problems, options.observer);
     if (options.out !== undefined) await checkOutputPath(options.out, [set.path]);
-    const { problems, trials } = planTrials(
+    const { problems: chosen, trials } = planTrials(
       set,
       options.samples === undefined ? undefined : await readSamples(options.samples),
       options,
@@ -179,11 +184,10 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
 
     const sandbox = await opening;
     const { timeoutSeconds = benchmark.timeoutSeconds, workers, model: source } = options;
-    const findings = await checkHarness(benchmark, set, problems, {
-      sandbox,
-      timeoutSeconds,
-      observer: options.observer,
-    });
+    const testing = { sandbox, timeoutSeconds, observer: options.observer };
+    const findings = await checkHarness(benchmark, set, chosen, testing);
+    const forModel = source === undefined ? undefined : benchmark.forModel;
+    const problems = await Promise.all(chosen.map(async (problem) => ({ ...problem, ...(await forModel?.(problem, testing)) })));
     const model = source === undefined ? undefined : own(await openRunModel(source, options, options.observer));
     const run = createRun<CodeShape>({
       ...planned,
@@ -213,9 +217,17 @@ export const codeKind: RunKind<CodeShape> = {
   resume: (run, options) =>
     withResources(async (own) => {
       const { settings } = run.header;
-      const { workers = settings.workers, signal } = options;
-      const open = benchmarkNamed(settings.benchmark).openSandbox ?? openSandbox;
-      const sandbox = own(await open({ python: settings.python, sandbox: settings.sandbox, workers, signal }));
+      const { workers = settings.workers, signal, observer } = options;
+      const benchmark = benchmarkNamed(settings.benchmark);
+      const { python } = settings;
+      const sandbox = own(
+        await openSandboxFor(benchmark, { python, sandbox: settings.sandbox, workers, signal, observer }),
+      );
+      // A toolchain that has gone or broken since is named before any spending.
+      if (benchmark.languages) {
+        const problems = [...run.cases.values()].map(({ input, expected }) => ({ ...input, ...expected }));
+        await benchmark.controls?.(problems, { sandbox, timeoutSeconds: settings.timeoutSeconds, observer });
+      }
       const stored = run.trials.some(({ output }) => output === undefined) ? settings.model : undefined;
       const model = stored && own(await reopenModel(stored, { ...options, source: options.model }));
       return completeCodeRun(run, sandbox, model, options);

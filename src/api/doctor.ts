@@ -7,6 +7,7 @@ import type { Control } from "../run/loop.js";
 import { installedPython, installPackages } from "../sandbox/environment.js";
 import { openSandbox } from "../sandbox/open.js";
 import { PROBES, probe } from "../sandbox/self-check.js";
+import { findToolchain } from "../sandbox/toolchains/all.js";
 import { packageVersion } from "../store/catalog.js";
 import { withResources } from "./complete.js";
 
@@ -41,6 +42,7 @@ async function checkBenchmark(name: string, benchmark: Benchmark, options: Docto
     return { claim: name, holds: false, advice: `Its Python packages are missing: fairmark doctor --install ${name}` };
   }
   try {
+    await Promise.all((benchmark.languages ?? []).map(findToolchain));
     await (await benchmark.openSandbox?.({ ...options, workers: 1 }))?.close();
     return { claim: name, holds: true };
   } catch (error) {

@@ -14,7 +14,8 @@ type CodeFlags = Omit<CodeOptions, "benchmark"> & ModelFlags & OutputFlags & { t
 
 const EXAMPLES = `
 Benchmarks:
-  starter, humaneval, humaneval+, mbpp, mbpp-sanitized, mbpp+, classeval
+  starter, humaneval, humaneval+, mbpp, mbpp-sanitized, mbpp+, classeval,
+  humaneval-js, humaneval-ts, humaneval-go, humaneval-java, humaneval-cpp, humaneval-rs, devquality
 
 Examples:
   fairmark code starter --model hf:HuggingFaceTB/SmolLM2-360M-Instruct
@@ -29,7 +30,7 @@ export function addCode(program: Command): void {
     .option("-n <count>", "samples for each task (default: 1, at temperature 0; more are drawn at 0.8)", parseNumber)
     .option("-k <list>", "the k of each pass@k, such as 1,5 (default: 1)", (text) => parseList(text).map(parseNumber))
     .option("--samples <file>", "score outputs that exist, in place of --model")
-    .option("--problems <file>", "another version of the benchmark's file")
+    .option("--problems <file>", "another version of the benchmark's file (for devquality, a folder)")
     .option("--prompt-style <style>", "completion or chat (default: what suits the model)")
     .optionsGroup("Testing:")
     .option("--timeout <seconds>", "CPU time for each sample (default: 3 on HumanEval)", parseNumber)

@@ -3,6 +3,7 @@ import type { Score } from "../core/task.js";
 import type { PinnedFile } from "../files/download.js";
 import type { FileRecord } from "../files/records.js";
 import type { CheckedSandbox, SandboxOptions } from "../sandbox/open.js";
+import type { Language } from "../sandbox/sandbox.js";
 
 /** What a model may see of a problem. */
 export interface Opening {
@@ -79,6 +80,8 @@ export interface Benchmark<Details = unknown> {
   metrics?: readonly FurtherMetric[];
   /** What its Python needs installed, which `fairmark doctor --install` does. */
   packages?: readonly string[];
+  /** The toolchains that its jobs need, where they are not in Python. */
+  languages?: readonly Language[];
   read(file: BenchmarkFile): Promise<Problem<Details>[]>;
   /** Other spellings of a task's id in samples files. */
   aliases?(taskId: string): string[];
@@ -87,6 +90,10 @@ export interface Benchmark<Details = unknown> {
   fromCompletion(completion: string, opening: Opening): Program;
   /** Nothing, where the reply holds no code. */
   fromReply(reply: string, opening: Opening): Program | undefined;
+  /** Adds what the reply itself earns, apart from its program. A sample that is only a program has none. */
+  withReply?(score: Score, reply: string | undefined): Score;
+  /** Completes a prompt with what only this machine can tell. */
+  forModel?(problem: Problem<Details>, testing: Testing): Promise<Opening>;
   /** A program that compiles and does nothing. */
   stub(opening: Opening): string;
   /** In place of the plain Python sandbox. It names what is missing on this machine. */

@@ -1,5 +1,6 @@
 import type { Model, ModelReply, ModelRequest, PromptStyle } from "../core/model.js";
 import type { Case, Score, Scorer, Task } from "../core/task.js";
+import { optionalText } from "../files/records.js";
 import type { Benchmark, Opening, Problem, Program, Testing } from "./benchmark.js";
 import { sampleText } from "./samples.js";
 
@@ -62,6 +63,11 @@ function solutionOf(benchmark: Benchmark, output: CodeOutput, opening: Opening):
     ?.solution;
 }
 
+const replyOf = (output: CodeOutput): string | undefined =>
+  "row" in output
+    ? optionalText({ fields: output.row, where: "a stored sample" }, "reply", "completion")
+    : output.reply;
+
 export function testsScorer(benchmark: Benchmark, testing: Testing): Scorer<Opening, Expected, CodeOutput> {
   return {
     name: "tests",
@@ -69,7 +75,8 @@ export function testsScorer(benchmark: Benchmark, testing: Testing): Scorer<Open
       const solution = solutionOf(benchmark, output, input);
       // With no code, the stub's score tells which values the task has.
       const judged = await benchmark.judge(solution ?? benchmark.stub(input), { ...input, ...expected }, testing);
-      const score = solution === undefined ? { values: zeroed(judged.values), label: "no code found" } : judged;
+      const tested = solution === undefined ? { values: zeroed(judged.values), label: "no code found" } : judged;
+      const score = benchmark.withReply?.(tested, replyOf(output)) ?? tested;
       // A reply that was cut off after its code still passes.
       const cutOff = "finish" in output && output.finish === "length" && score.values.passed !== 1;
       return cutOff ? { ...score, label: "cut off" } : score;

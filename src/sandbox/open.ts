@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
 import { kindOf, messageOf, usageError } from "../core/errors.js";
 import { findPython, type Interpreter } from "./interpreter.js";
-import { JOBS_PER_WORKER, Pool } from "./pool.js";
-import type { Sandbox } from "./sandbox.js";
+import { JOBS_PER_WORKER, LARGEST_BATCH, Pool } from "./pool.js";
+import { executionOf, type WorkerResult } from "./results.js";
+import type { Job, Sandbox } from "./sandbox.js";
 import { type Finding, PROBES, probe } from "./self-check.js";
 import { sharingIdenticalJobs } from "./sharing.js";
 import { NO_ISOLATION_ADVICE, startWorker, type Worker } from "./worker.js";
@@ -26,15 +27,37 @@ export interface CheckedSandbox extends Sandbox {
   capacity: number;
 }
 
+/** What a sandbox's workers run, and how. */
+export interface Runner {
+  steps: boolean;
+  /** It may add to `versions` as it finds toolchains. */
+  open(setting: { workers: number; start(): Worker; python: Interpreter; versions: Record<string, string> }): Sandbox;
+}
+
+function pythonBatch(jobs: Job[]) {
+  const tests = [...new Set(jobs.map((job) => job.tests))];
+  return { tests, jobs: jobs.map((job) => ({ ...job, tests: tests.indexOf(job.tests) })) };
+}
+
+const PYTHON_RUNNER: Runner = {
+  steps: false,
+  open({ workers, start }) {
+    const pool = new Pool<Job, WorkerResult>(workers, start, { largest: LARGEST_BATCH, message: pythonBatch });
+    return { run: async (job) => executionOf(await pool.run(job), job), close: () => pool.close() };
+  },
+};
+
 /** A sandbox that has just proved itself on this machine. */
-export async function openSandbox(options: SandboxOptions = {}): Promise<CheckedSandbox> {
+export async function openSandbox(options: SandboxOptions = {}, runner = PYTHON_RUNNER): Promise<CheckedSandbox> {
   if (process.platform !== "linux" && process.platform !== "darwin") {
     throw usageError("Testing code needs Linux or macOS. On Windows, run fairmark inside WSL 2 (wsl --install).");
   }
   const { workers = availableParallelism(), sandbox: isolated = true, signal } = options;
   const python = await findPython(options.python);
   let latest: Worker | undefined;
-  const pool = new Pool(workers, () => (latest = startWorker({ python: python.path, isolated })));
+  const start = () => (latest = startWorker({ python: python.path, isolated, steps: runner.steps }));
+  const versions: Record<string, string> = { python: python.version };
+  const pool = runner.open({ workers, start, python, versions });
   const close = () => {
     signal?.removeEventListener("abort", close);
     return pool.close();
@@ -45,7 +68,7 @@ export async function openSandbox(options: SandboxOptions = {}): Promise<Checked
     const findings = await probe(pool, isolated ? [...PROBES.harness, ...PROBES.isolation] : PROBES.harness);
     const untrue = findings.filter(({ holds }) => !holds).map(({ claim }) => claim);
     if (untrue.length > 0) throw new Error(`It is not true here that ${untrue.join(", or that ")}.`);
-    const versions = { python: python.version, sandbox: await (latest as Worker).ready };
+    versions.sandbox = await (latest as Worker).ready;
     return {
       run: sharingIdenticalJobs(pool).run,
       close,

@@ -1,27 +1,31 @@
 import { itemAt } from "../core/collections.js";
 import { fault } from "../core/errors.js";
-import { executionOf, type WorkerResult } from "./results.js";
-import type { Execution, Job, Sandbox } from "./sandbox.js";
 import type { Worker } from "./worker.js";
 
-const LARGEST_BATCH = 32;
+export const LARGEST_BATCH = 32;
 /** A batch is a small share of what waits, so that slow jobs at the end of a run do not fall to one worker. */
 const BATCHES_PER_WORKER = 8;
 
 /** How many jobs to keep waiting for each worker, for batches of full size. */
 export const JOBS_PER_WORKER = 2 * LARGEST_BATCH * BATCHES_PER_WORKER;
 
-interface Waiting {
+export interface Batching<Job> {
+  largest: number;
+  /** What a worker is sent. */
+  message(jobs: Job[]): unknown;
+}
+
+interface Waiting<Job, Result> {
   job: Job;
-  resolve(result: WorkerResult): void;
+  resolve(result: Result): void;
   reject(error: unknown): void;
   /** Its worker died once already. */
   retried?: boolean;
 }
 
 /** Spreads jobs over up to `size` workers, which are started as they are needed. */
-export class Pool implements Sandbox {
-  readonly #waiting: Waiting[] = [];
+export class Pool<Job, Result> {
+  readonly #waiting: Waiting<Job, Result>[] = [];
   readonly #workers = new Set<Worker>();
   readonly #idle: Worker[] = [];
   #closed = false;
@@ -29,14 +33,14 @@ export class Pool implements Sandbox {
   constructor(
     private readonly size: number,
     private readonly startWorker: () => Worker,
+    private readonly batching: Batching<Job>,
   ) {}
 
-  async run(job: Job): Promise<Execution> {
-    const result = await new Promise<WorkerResult>((resolve, reject) => {
+  run(job: Job): Promise<Result> {
+    return new Promise((resolve, reject) => {
       this.#waiting.push({ job, resolve, reject });
       this.#dispatch();
     });
-    return executionOf(result, job);
   }
 
   async close(): Promise<void> {
@@ -53,14 +57,14 @@ export class Pool implements Sandbox {
       const share = Math.ceil(this.#waiting.length / (this.size * BATCHES_PER_WORKER));
       void this.#runBatch(
         worker,
-        this.#waiting.splice(0, this.#waiting[0]?.retried ? 1 : Math.min(share, LARGEST_BATCH)),
+        this.#waiting.splice(0, this.#waiting[0]?.retried ? 1 : Math.min(share, this.batching.largest)),
       );
     }
   }
 
-  async #runBatch(worker: Worker, batch: Waiting[]): Promise<void> {
+  async #runBatch(worker: Worker, batch: Waiting<Job, Result>[]): Promise<void> {
     try {
-      const results = await worker.run(batch.map(({ job }) => job));
+      const results = await worker.run<Result>(this.batching.message(batch.map(({ job }) => job)));
       this.#idle.push(worker);
       for (const [index, { resolve }] of batch.entries()) resolve(itemAt(results, index));
     } catch (error) {

@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { fault } from "../core/errors.js";
 import { type Execution, inMegabytes, type Job, LIMITS, type Outcome } from "./sandbox.js";
 
-const exceeded = ({ memoryBytes, threads, diskBytes, files }: typeof LIMITS) =>
+export const exceeded = ({ memoryBytes, threads, diskBytes, files }: typeof LIMITS) =>
   ({
     cpu: { outcome: "timeout" },
     idle: { outcome: "timeout", message: "it slept or waited for too long" },

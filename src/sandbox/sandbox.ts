@@ -1,5 +1,22 @@
-/** A Python program, and the tests that run after it with the same global names. */
+export type Language = "js" | "ts" | "go" | "java" | "cpp" | "rs";
+
+/** Where a job's program and tests lie in a Go module or a Maven project. Its tests are then counted one by one. */
+export interface Project {
+  /** Of the Go module. */
+  name: string;
+  programPath: string;
+  testsPath: string;
+  /** The other source files, by path. */
+  others: Record<string, string>;
+  /** Count what the tests reach of the program. */
+  coverage: boolean;
+}
+
+/** A program, and the tests that run after it with the same global names. */
 export interface Job {
+  /** The default is Python. The others need `openToolchainSandbox`. */
+  language?: Language;
+  project?: Project;
   program: string;
   tests: string;
   /** Of CPU time. */
@@ -22,6 +39,8 @@ export interface Execution {
   /** The line of the tests that was running. */
   failedTest?: string;
   missingModule?: string;
+  /** Of a project whose tests all ran. */
+  counts?: { passed: number; failed: number; covered: number };
 }
 
 export interface Sandbox {

@@ -1,5 +1,5 @@
 import { usageError } from "../core/errors.js";
-import { HARMLESS_SYSCALLS, SYSCALLS, type SyscallNumbers } from "./syscalls.js";
+import { HARMLESS_SYSCALLS, SYSCALLS, type SyscallNumbers, TOOLCHAIN_SYSCALLS } from "./syscalls.js";
 
 /** One instruction of classic BPF. Jumps count the instructions to skip. */
 type Instruction = readonly [operation: number, ifTrue: number, ifFalse: number, operand: number];
@@ -29,6 +29,8 @@ const FIRST_RECENT_CALL = 424;
 const OWN_PID = 0x7ead_beef;
 
 const CLONE_THREAD = 0x10000;
+/** CLONE_PARENT, and each kind of new namespace. */
+const CLONE_ESCAPES = 0x7e02_8000;
 const [O_ACCMODE, O_TRUNC] = [0o3, 0o1000];
 const [SOCK_TYPE_MASK, SOCK_STREAM] = [0xf, 1];
 const HARMLESS_IOCTLS = {
@@ -88,6 +90,28 @@ const SAMPLE_RULES: Rule[] = [
   ...WORKER_ONLY.map((call): Rule => [call, [DENY]]),
 ];
 
+const always = (action: Instruction, calls: readonly SyscallNumbers[]) => calls.map((call): Rule => [call, [action]]);
+const FORKS = [SYSCALLS.fork, SYSCALLS.vfork];
+// A step that left its process group could not be ended with it.
+const STEP_WORKER_ONLY = [
+  SYSCALLS.setpgid,
+  SYSCALLS.getpgid,
+  SYSCALLS.landlock_create_ruleset,
+  SYSCALLS.landlock_add_rule,
+];
+const STEP_DENIALS = [...always(DENY, STEP_WORKER_ONLY), ...SAMPLE_RULES];
+
+/** The first rule for a call decides. Only a compiler, which runs none of the sample's code, may start processes. */
+const STEP_RULES = {
+  shared: [
+    ...always(ALLOW, [...Object.values(TOOLCHAIN_SYSCALLS), ...FORKS, ...STEP_WORKER_ONLY]),
+    // It takes disk space unseen. Linkers do without it only where it is unknown.
+    ...always(UNKNOWN, [SYSCALLS.fallocate]),
+  ],
+  sample: [...always(DENY, FORKS), ...STEP_DENIALS],
+  build: [[SYSCALLS.clone, ifArgument(0, [0], ALLOW, CLONE_ESCAPES)], ...STEP_DENIALS],
+} satisfies Record<string, Rule[]>;
+
 function encode(instructions: readonly Instruction[]): string {
   const bytes = Buffer.alloc(8 * instructions.length);
   for (const [index, [operation, ifTrue, ifFalse, operand]] of instructions.entries()) {
@@ -99,8 +123,14 @@ function encode(instructions: readonly Instruction[]): string {
   return bytes.toString("hex");
 }
 
-/** Both filters in hexadecimal, and the places in the sample's where its process id goes. */
-export function seccompFilters(): { shared: string; sample: string; pidOffsets: number[] } {
+/** In hexadecimal, with the places where the child's process id goes. */
+interface ChildFilter {
+  instructions: string;
+  pidOffsets: number[];
+}
+
+/** The worker's filter, and those that its children add. `forSteps` is for a worker that runs toolchains. */
+export function seccompFilters(forSteps: boolean): { shared: string; sample: ChildFilter; build?: ChildFilter } {
   const architecture = ARCHITECTURES[process.arch];
   if (!architecture) throw usageError(`The sandbox has no system call filter for ${process.arch} processors.`);
   const compile = (rules: readonly Rule[]) =>
@@ -108,12 +138,16 @@ export function seccompFilters(): { shared: string; sample: string; pidOffsets: 
       const number = call[architecture.column];
       return number === undefined ? [] : [ifEqual(number, 0, body.length), ...body];
     });
-  const shared = [
+  const childFilter = (rules: readonly Rule[]): ChildFilter => {
+    const filter = [LOAD_CALL, ...compile(rules), ALLOW];
+    const pidOffsets = filter.flatMap(([, , , operand], index) => (operand === OWN_PID ? [8 * index + 4] : []));
+    return { instructions: encode(filter), pidOffsets };
+  };
+  const shared = encode([
     ...[LOAD_ARCHITECTURE, ifEqual(architecture.audit, 1, 0), KILL, LOAD_CALL],
-    ...compile(SHARED_RULES),
+    ...compile(forSteps ? [...SHARED_RULES, ...STEP_RULES.shared] : SHARED_RULES),
     ...[ifAtLeast(FIRST_RECENT_CALL, 0, 1), UNKNOWN, DENY],
-  ];
-  const sample = [LOAD_CALL, ...compile(SAMPLE_RULES), ALLOW];
-  const pidOffsets = sample.flatMap(([, , , operand], index) => (operand === OWN_PID ? [8 * index + 4] : []));
-  return { shared: encode(shared), sample: encode(sample), pidOffsets };
+  ]);
+  if (!forSteps) return { shared, sample: childFilter(SAMPLE_RULES) };
+  return { shared, sample: childFilter(STEP_RULES.sample), build: childFilter(STEP_RULES.build) };
 }

@@ -122,6 +122,18 @@ export const HARMLESS_SYSCALLS: Record<string, SyscallNumbers> = {
   uname: [63, 160],
 };
 
+/** What compilers and other languages' runtimes need besides. Landlock checks what `execve` runs. */
+export const TOOLCHAIN_SYSCALLS: Record<string, SyscallNumbers> = {
+  execve: [59, 221],
+  arch_prctl: [158],
+  waitid: [247, 95],
+  mincore: [27, 232],
+  shutdown: [48, 210],
+  capget: [125, 90],
+  getresuid: [118, 148],
+  getresgid: [120, 150],
+};
+
 /** Calls that the filters have a rule for. */
 export const SYSCALLS = {
   open: [2],
@@ -137,4 +149,11 @@ export const SYSCALLS = {
   chmod: [90],
   fchmodat: [268, 53],
   landlock_restrict_self: [446, 446],
+  landlock_create_ruleset: [444, 444],
+  landlock_add_rule: [445, 445],
+  setpgid: [109, 154],
+  getpgid: [121, 155],
+  fallocate: [285, 47],
+  fork: [57],
+  vfork: [58],
 } as const satisfies Record<string, SyscallNumbers>;

@@ -6,8 +6,7 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fault, usageError } from "../core/errors.js";
 import { packagePath } from "../files/places.js";
-import type { WorkerResult } from "./results.js";
-import { type Job, LIMITS } from "./sandbox.js";
+import { LIMITS } from "./sandbox.js";
 import { seccompFilters } from "./seccomp.js";
 
 /** What a sample may read besides Python's own modules: shared libraries, and data that they load. */
@@ -43,20 +42,22 @@ export const NO_ISOLATION_ADVICE =
 export interface WorkerSettings {
   python: string;
   isolated: boolean;
+  /** It runs toolchains (assets/python/steps.py), and not Python programs. */
+  steps: boolean;
 }
 
 export interface Worker {
   /** What confines its samples, once it has started. */
   ready: Promise<string>;
   /** One batch at a time. Rejects if the worker dies. */
-  run(jobs: readonly Job[]): Promise<WorkerResult[]>;
+  run<Result>(batch: unknown): Promise<Result[]>;
   stop(): Promise<void>;
 }
 
 /** One warm interpreter, running assets/python/worker.py. It ends when its input closes, so also when this process is killed. */
-export function startWorker({ python, isolated }: WorkerSettings): Worker {
+export function startWorker({ python, isolated, steps }: WorkerSettings): Worker {
   const folder = resolve(tmpdir(), `fairmark-${randomBytes(8).toString("hex")}`);
-  const seccomp = isolated && process.platform === "linux" ? seccompFilters() : undefined;
+  const seccomp = isolated && process.platform === "linux" ? seccompFilters(steps) : undefined;
   const child = spawn(python, [packagePath("assets", "python", "worker.py")], { env: environment(), cwd: "/" });
   let errors = "";
   child.stderr.on("data", (chunk) => (errors += chunk));
@@ -78,7 +79,7 @@ export function startWorker({ python, isolated }: WorkerSettings): Worker {
     );
   }
 
-  const settings = { folder, isolated, seccomp, readable: SYSTEM_PATHS, limits: LIMITS };
+  const settings = { folder, isolated, steps, seccomp, readable: SYSTEM_PATHS, limits: LIMITS };
   const ready = exchange<{ isolation: string } | { unavailable: string }>(settings).then((reply) => {
     if ("isolation" in reply) return reply.isolation;
     throw usageError(`The sandbox cannot be had on this machine (${reply.unavailable}). ${NO_ISOLATION_ADVICE}`);
@@ -88,10 +89,9 @@ export function startWorker({ python, isolated }: WorkerSettings): Worker {
 
   return {
     ready,
-    async run(jobs) {
+    async run(batch) {
       await ready;
-      const tests = [...new Set(jobs.map((job) => job.tests))];
-      return exchange({ tests, jobs: jobs.map((job) => ({ ...job, tests: tests.indexOf(job.tests) })) });
+      return exchange(batch);
     },
     async stop() {
       child.stdin.destroy();

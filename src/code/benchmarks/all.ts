@@ -1,8 +1,10 @@
 import type { Benchmark } from "../benchmark.js";
 import { classEval } from "./classeval.js";
+import { devQuality } from "./devquality.js";
 import { humanEvalPlus, mbppPlus } from "./evalplus.js";
 import { humanEval } from "./humaneval.js";
 import { mbpp, mbppSanitized } from "./mbpp.js";
+import { MULTIPL_E } from "./multipl-e.js";
 import { starter } from "./starter.js";
 
 export const BENCHMARKS: ReadonlyMap<string, Benchmark> = new Map<string, Benchmark>([
@@ -13,4 +15,6 @@ export const BENCHMARKS: ReadonlyMap<string, Benchmark> = new Map<string, Benchm
   ["mbpp-sanitized", mbppSanitized],
   ["mbpp+", mbppPlus],
   ["classeval", classEval],
+  ...MULTIPL_E,
+  ["devquality", devQuality],
 ]);

@@ -1,0 +1,187 @@
+"""Runs a job in another language: a list of commands, each in the jail, in one folder. See src/sandbox/steps.ts.
+
+A step's standard input is a socket to this worker. A sample's launcher reads a token from it before any of the sample's
+code runs, answers "+", and says the token again when the tests have reached their end. A warm compiler reads a line of
+arguments from it, and answers with one digit, its status.
+"""
+
+import _signal
+import _socket
+import os
+import select
+import sys
+
+import folder
+import jail
+import watch
+
+TICK_MS = 20
+TOKEN_BYTES = 16
+MAX_TEXT_BYTES = 16384
+SHUT_WR = 1
+
+
+def receive(channel):
+    try:
+        return channel.recv(MAX_TEXT_BYTES, _socket.MSG_DONTWAIT)
+    except OSError:
+        return b""
+
+
+def end_group(pid):
+    """Kills a step with all that it started. Returns its status and the CPU time of them all."""
+    try:
+        os.killpg(pid, _signal.SIGKILL)
+    except OSError:
+        pass
+    _, status, usage = os.wait4(pid, 0)
+    try:
+        while True:
+            os.waitpid(-pid, 0)
+    except ChildProcessError:
+        return status, usage.ru_utime + usage.ru_stime
+
+
+def ending_of(status):
+    return {"signal": os.WTERMSIG(status)} if os.WIFSIGNALED(status) else {"exitStatus": os.WEXITSTATUS(status)}
+
+
+class StepWorker:
+    def __init__(self, settings, commands, replies):
+        self.limits = settings["limits"]
+        self.commands = commands
+        self.jail = jail.CommandJail(settings, os.getcwd())
+        self.private_fds = (commands.fileno(), replies.fileno(), os.dup(2))
+        self.log = os.open("../log", os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+        self.warm = {}
+
+    def run_batch(self, jobs):
+        return [self.run(job) for job in jobs]
+
+    def close(self):
+        for pid, _ in self.warm.values():
+            end_group(pid)
+
+    def run(self, job):
+        """How the first step that failed ended, or else the last."""
+        try:
+            for path, text in job["files"].items():
+                os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+                with open(path, "wb") as file:
+                    file.write(text.encode("utf-8", "replace"))
+            for index, step in enumerate(job["steps"]):
+                os.ftruncate(self.log, 0)
+                limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": step["cpuSeconds"]}
+                ending = self.ask_warm(step, limits) if step["role"] == "warm" else self.run_step(step, limits)
+                if ending.get("exitStatus") != 0:
+                    break
+            return {**ending, "step": index, "output": self.output()}
+        except OSError as error:
+            return {"fault": str(error)}
+        finally:
+            folder.empty(".")
+
+    def output(self):
+        return os.pread(self.log, MAX_TEXT_BYTES, 0).decode("utf-8", "replace")
+
+    def start(self, step, limits):
+        program = step["command"][0]
+        if not os.path.isabs(program):
+            # A linker may not change modes in the jail.
+            os.chmod(program, 0o700)
+        ours, theirs = _socket.socketpair()
+        failure, failure_writer = os.pipe()
+        pid = self.jail.fork()
+        if pid == 0:
+            try:
+                os.dup2(theirs.fileno(), 0)
+                for fd in (2,) if step["role"] == "sample" else (1, 2):
+                    os.dup2(self.log, fd)
+                for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
+                    _signal.signal(ignored_by_python, _signal.SIG_DFL)
+                own = {"HOME": os.getcwd(), "TMPDIR": os.getcwd(), "LC_ALL": "C", "MALLOC_ARENA_MAX": "2"}
+                self.jail.enter_step(step, limits)
+                os.execve(program, step["command"], {**own, **step.get("environment", {})})
+            except OSError as error:
+                os.write(failure_writer, str(error).encode())
+            finally:
+                os._exit(1)
+        theirs.close()
+        os.close(failure_writer)
+        with open(failure, "rb") as pipe:
+            reason = pipe.read().decode()
+        if reason:
+            end_group(pid)
+            ours.close()
+            raise OSError(f"cannot start {program}: {reason}")
+        return pid, ours
+
+    def wait(self, pid, channel, events, watcher):
+        """Until the channel has one of `events`, or the process ends or passes a limit, which is then returned."""
+        poller = select.poll()
+        poller.register(self.commands, 0)
+        poller.register(channel, events)
+        while True:
+            ready = dict(poller.poll(TICK_MS))
+            if self.commands.fileno() in ready:
+                sys.exit()
+            if ready:
+                return None
+            exceeded = watcher.exceeded() or folder.exceeded(".", watcher.limits)
+            if exceeded:
+                return exceeded
+
+    def run_step(self, step, limits):
+        token = os.urandom(TOKEN_BYTES).hex().encode()
+        is_sample = step["role"] == "sample"
+        pid, channel = self.start(step, limits)
+        try:
+            if is_sample:
+                self.say(channel, token)
+            watcher = watch.Watcher(pid, limits, watch.measure_threaded if is_sample else watch.measure_group)
+            exceeded = self.wait(pid, channel, 0, watcher)
+        finally:
+            status, cpu_seconds = end_group(pid)
+            report = receive(channel)
+            channel.close()
+        exceeded = exceeded or folder.exceeded(".", limits) or ("cpu" if cpu_seconds > limits["cpuSeconds"] else None)
+        if exceeded:
+            return {"exceeded": exceeded}
+        _, ended, said = report.partition(token)
+        proof = {"report": said.decode("utf-8", "replace")} if ended else {}
+        return {**ending_of(status), "started": report[:1] == b"+", **proof}
+
+    def say(self, channel, text):
+        try:
+            channel.sendall(text)
+            channel.shutdown(SHUT_WR)
+        except OSError:
+            # It has died already, and its status tells why.
+            pass
+
+    def ask_warm(self, step, limits):
+        """A compiler that stays for the next job. It runs none of what it compiles."""
+        key = tuple(step["command"])
+        if key not in self.warm:
+            self.warm[key] = self.start(step, self.limits)
+        pid, channel = self.warm[key]
+        cpu_before, *_, written_before = watch.measure(pid)
+
+        def since_request(pid):
+            cpu_seconds, *middle, written_bytes = watch.measure_threaded(pid)
+            return (cpu_seconds - cpu_before, *middle, written_bytes - written_before)
+
+        try:
+            channel.sendall("\t".join(step["request"]).encode() + b"\n")
+        except OSError:
+            pass
+        exceeded = self.wait(pid, channel, select.POLLIN, watch.Watcher(pid, limits, since_request))
+        answer = b"" if exceeded else receive(channel)
+        if answer:
+            return {"exitStatus": int(answer)}
+        del self.warm[key]
+        channel.close()
+        ending = ending_of(end_group(pid)[0])
+        if exceeded:
+            return {"exceeded": exceeded}
+        raise OSError(f"the compiler died ({ending}): {self.output()[:500]}")

@@ -1,0 +1,175 @@
+// Cassano et al. 2022, "MultiPL-E" (arXiv:2208.08227): HumanEval translated into other languages, without solutions.
+import { usageError } from "../../core/errors.js";
+import { githubFile } from "../../files/download.js";
+import { type FileRecord, requiredText } from "../../files/records.js";
+import type { Language } from "../../sandbox/sandbox.js";
+import type { Benchmark, Opening, Problem, Testing } from "../benchmark.js";
+import { closingBrace, masked } from "../extract/braces.js";
+import { closed, extractProgram, LEFT_OPEN } from "../extract/languages.js";
+import { textList } from "../fields.js";
+import { checkedOnce } from "../remembered.js";
+import { proveToolchain } from "../toolchain-controls.js";
+import { describeFailure, scoreOf } from "../verdict.js";
+
+interface Translation {
+  name: string;
+  sha256: string;
+  /** MultiPL-E's, for running the program. */
+  timeoutSeconds: number;
+  /** The body that returns its type's empty value. */
+  emptyBody(signature: string): string;
+  /** A task of our own: `twice`, whose body is `return 2 * n;`. */
+  control: { prompt: string; tests: string };
+}
+
+const SCRIPT_TESTS = "const assert = require('node:assert');\nassert.deepEqual(twice(4), 8);";
+
+const TRANSLATIONS: Record<Language, Translation> = {
+  js: {
+    name: "JavaScript",
+    sha256: "634e2eee8d6e22de07c121b972207683dd96be76256bf44bdfc1a3386b739287",
+    timeoutSeconds: 5,
+    emptyBody: () => "",
+    control: { prompt: "function twice(n) {\n", tests: SCRIPT_TESTS },
+  },
+  ts: {
+    name: "TypeScript",
+    sha256: "4b1af1050c9f226335d54a8c80553c39454a525cace3e67bdcfcc9092ba02637",
+    timeoutSeconds: 15,
+    emptyBody: () => "return undefined as any;",
+    control: { prompt: "function twice(n: number): number {\n", tests: `declare var require: any;\n${SCRIPT_TESTS}` },
+  },
+  go: {
+    name: "Go",
+    sha256: "7f5dfe3ff001049b1221e9d21a8119b5cbc38eb87c97fefc5d57fa7adc1df888",
+    timeoutSeconds: 30,
+    emptyBody: (signature) => `return *new(${signature.slice(signature.indexOf(")") + 1, -1)})`,
+    control: {
+      prompt: "package twice_test\nfunc twice(n int) int {\n",
+      tests: "func TestTwice(t *testing.T) { if twice(4) != 8 { t.Fail() } }",
+    },
+  },
+  java: {
+    name: "Java",
+    sha256: "b21b015763452ec4f9f4e0e6425148ec331ace4da1232c8b4d441186185f6265",
+    timeoutSeconds: 15,
+    emptyBody(signature) {
+      if (/static boolean /.test(signature)) return "return false;";
+      return /static (?:long|int|float|double) /.test(signature) ? "return 0;" : "return null;";
+    },
+    control: {
+      prompt: "import org.javatuples.*;\nclass Problem {\npublic static long twice(long n) {\n",
+      tests: "public static void main(String[] args) { assert(Pair.with(twice(4), 0).getValue0() == 8); }\n}",
+    },
+  },
+  cpp: {
+    name: "C++",
+    sha256: "8717eabdf202137158c84506144b0fb1e73d5ecccbe5363ec79009ca014df629",
+    timeoutSeconds: 15,
+    // The prompts' unions have no empty value.
+    emptyBody: (signature) => (signature.startsWith("Union_") ? "throw 0;" : "return {};"),
+    control: {
+      prompt: "#include<assert.h>\n#include<bits/stdc++.h>\nlong twice(long n) {\n",
+      tests: 'int main() { assert(std::to_string(twice(4)) == "8"); }',
+    },
+  },
+  rs: {
+    name: "Rust",
+    sha256: "e33f562838e973b7e6b8d76dbc1fb84b076d7426629b4cdc624f12678778d2fa",
+    timeoutSeconds: 5,
+    emptyBody: () => "Default::default()",
+    control: { prompt: "fn twice(n: isize) -> isize {\n", tests: "fn main() {\nassert_eq!(twice(4), 8);\n}" },
+  },
+};
+
+const signatureOf = (prompt: string): string => prompt.trim().split("\n").at(-1)?.trim() ?? "";
+
+function problemOf(record: FileRecord): Problem {
+  const prompt = requiredText(record, "prompt");
+  const entryPoint = /(\w+)\s*\(.*\{$/.exec(signatureOf(prompt))?.[1];
+  if (!entryPoint) throw usageError(`${record.where}: the prompt must end with a function's signature and its "{".`);
+  return {
+    taskId: requiredText(record, "name", "task_id").trim(),
+    prompt,
+    entryPoint,
+    stop: textList(record, "stop_tokens"),
+    // In three languages the tests begin by closing the function. Here a solution is whole.
+    reference: requiredText(record, "tests", "test").replace(/^\s*\}\s*\n/, ""),
+    details: undefined,
+  };
+}
+
+/** Java's tests are a method of the program's own class, here under a name that leaves it free to have a `main`. */
+function withJavaTests(solution: string, tests: string): string {
+  const code = masked(solution, "java");
+  const end = closingBrace(code, Math.max(0, code.search(/\bclass\s+Problem\b/)));
+  const method = tests.replace(/\bvoid main\(String\[\] args\)/, "void fairmarkTests() throws Throwable");
+  if (end < 0) return `${solution}\n${method}`;
+  const inClass = /\bclass\s+Problem\b/.test(code);
+  return inClass
+    ? `${solution.slice(0, end)}\n${method}${solution.slice(end + 1)}`
+    : `${solution}\nclass Problem {${method}`;
+}
+
+function multiplE(language: Language): Benchmark {
+  const { name, sha256, timeoutSeconds, emptyBody, control } = TRANSLATIONS[language];
+  const fileName = `humaneval-${language}.jsonl`;
+  const withBody = (prompt: string, body: string) => closed(prompt + body, language, 2);
+  const stub = ({ prompt }: Opening) => withBody(prompt, emptyBody(signatureOf(prompt)));
+  async function judge(solution: string, tests: string, { sandbox, timeoutSeconds }: Testing) {
+    const parts =
+      language === "java" ? { program: withJavaTests(solution, tests), tests: "" } : { program: solution, tests };
+    return scoreOf(await sandbox.run({ language, ...parts, timeoutSeconds }));
+  }
+  return {
+    title: `MultiPL-E HumanEval in ${name} (DeepSeek-Coder's copy, commit 2f9fd85)`,
+    file: {
+      name: fileName,
+      url: githubFile(
+        "deepseek-ai/DeepSeek-Coder",
+        "2f9fd85927c669dae3c0fbb2d607274023af243e",
+        `Evaluation/HumanEval/data/${fileName}`,
+      ),
+      sha256,
+    },
+    timeoutSeconds,
+    stop: [],
+    languages: [language],
+    read: async (file) => (await file.records()).map(problemOf),
+    aliases: (taskId) => /^HumanEval_\d+/.exec(taskId)?.map((start) => start.replace("_", "/")) ?? [],
+    instruction: ({ prompt }) =>
+      `Complete this ${name} function. Reply with the whole function, and the imports that it needs, in one ${name} code block.\n\n` +
+      `\`\`\`${language}\n${prompt.trim()}\n\`\`\``,
+    fromCompletion: (completion, { prompt }) => ({
+      solution: closed(prompt + completion, language, LEFT_OPEN[language]),
+      completion,
+    }),
+    fromReply(reply, opening) {
+      const solution = extractProgram(reply, opening, language);
+      return solution === undefined ? undefined : { solution };
+    },
+    stub,
+    judge: (solution, { reference }, testing) => judge(solution, reference, testing),
+
+    async controls(problems, testing) {
+      const judgeOwn = (body: string) =>
+        judge(withBody(control.prompt, body), control.tests, { ...testing, timeoutSeconds });
+      await proveToolchain(name, judgeOwn("return 2 * n;"), judgeOwn("return 2 + n;"));
+      const suspects = await checkedOnce(problems, testing, async (problem) => {
+        const score = await judge(stub(problem), problem.reference, testing);
+        return score.values.passed || score.label === "syntax error" ? score : undefined;
+      });
+      const broken = suspects.filter(([, score]) => !score.values.passed);
+      const weak = suspects.filter(([, score]) => score.values.passed);
+      return {
+        excluded: Object.fromEntries(broken.map(([taskId, score]) => [taskId, describeFailure(score)])),
+        unsound: Object.fromEntries(weak.map(([taskId]) => [taskId, "its tests pass with a stub that does nothing"])),
+      };
+    },
+  };
+}
+
+export const MULTIPL_E = (Object.keys(TRANSLATIONS) as Language[]).map((language): [string, Benchmark] => [
+  `humaneval-${language}`,
+  multiplE(language),
+]);

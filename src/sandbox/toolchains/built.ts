@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { digestOf } from "../../core/hash.js";
+import { cachePath } from "../../files/places.js";
+
+const SIZES = "sizes.json";
+
+const filesIn = (folder: string) =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => name !== SIZES && statSync(join(folder, name)).isFile())
+    .sort();
+
+const sizesIn = (folder: string) =>
+  JSON.stringify(filesIn(folder).map((name) => [name, statSync(join(folder, name)).size]));
+
+async function isWhole(folder: string): Promise<boolean> {
+  const sizes = await readFile(join(folder, SIZES), "utf8").catch(() => undefined);
+  return sizes !== undefined && sizes === sizesIn(folder);
+}
+
+/** A folder in the cache that `build` fills, again whenever `key` or one of `sources` changes or a file is lost. */
+export async function builtOnce(
+  name: string,
+  { key, sources }: { key: unknown; sources: readonly string[] },
+  build: (folder: string) => Promise<unknown>,
+): Promise<string> {
+  const texts = sources.map((path) => readFileSync(path, "utf8"));
+  const folder = cachePath("toolchains", `${name}-${digestOf(key, texts).slice(0, 12)}`);
+  if (await isWhole(folder)) return folder;
+  await mkdir(cachePath("toolchains"), { recursive: true });
+  const partial = await mkdtemp(`${folder}.partial-`);
+  try {
+    await build(partial);
+    await writeFile(join(partial, SIZES), sizesIn(partial));
+    // Another run may have built it meanwhile, and be using it.
+    if (await isWhole(folder)) return folder;
+    await rm(folder, { recursive: true, force: true });
+    await rename(partial, folder).catch(async (error) => {
+      if (!(await isWhole(folder))) throw error;
+    });
+    return folder;
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+}
+
+/** Changes when any of these files, or of the files in these folders, does. */
+export function stateOf(paths: readonly string[]): string {
+  const stateAt = (path: string): unknown => {
+    const found = statSync(path, { throwIfNoEntry: false });
+    return found?.isDirectory()
+      ? filesIn(path).map((name) => stateAt(join(path, name)))
+      : [found?.size, found?.mtimeMs];
+  };
+  return JSON.stringify(paths.map(stateAt));
+}

@@ -1,0 +1,114 @@
+import { realpathSync, statSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { dirname, isAbsolute, join } from "node:path";
+import { usageError } from "../../core/errors.js";
+import { packagePath } from "../../files/places.js";
+import { COMPILE_SECONDS, type Steps } from "../steps.js";
+import { builtOnce } from "./built.js";
+import { ask, existing, installAdvice, onPath, type Preparing, type Toolchain, withLibraries } from "./toolchain.js";
+
+const ADVICE = installAdvice("GCC's g++, and put it first on the PATH under that name", "g++", "gcc");
+const FLAGS = ["-std=c++17", "-w"];
+const SOURCES = ["prelude.h", "launch.cpp"].map((name) => packagePath("assets", "cpp", name));
+/** Only a program that begins so may be given the compiled header: another would gain what it did not include. */
+const PRELUDE = /^\s*#include ?<assert\.h>\s*#include ?<bits\/stdc\+\+\.h>/;
+
+export interface Gcc {
+  driver: string;
+  version: string;
+  /** Where it finds the assembler and the linker. */
+  searchPath: string[];
+  readable: string[];
+}
+
+/** The real driver behind any shim or ccache, and the folders that it says it searches. */
+export async function findGcc(name: string, language: string, advice: string): Promise<Gcc> {
+  const env = { LC_ALL: "C", CPATH: undefined, CPLUS_INCLUDE_PATH: undefined, C_INCLUDE_PATH: undefined };
+  const [{ stderr }, { stdout }] = await Promise.all([
+    ask([name, "-E", "-v", "-x", language, "/dev/null"], advice, { env }),
+    ask([name, "-print-search-dirs"], advice, { env: { ...env, LIBRARY_PATH: undefined } }),
+  ]);
+  const called = /^COLLECT_GCC=(.+)$/m.exec(stderr)?.[1] ?? name;
+  const driver = realpathSync(isAbsolute(called) ? called : ((await onPath(called)) ?? called));
+  const headers = /<\.\.\.> search starts here:\n(.*?)\nEnd of search list/s.exec(stderr)?.[1]?.split("\n") ?? [];
+  const searched = [...stdout.matchAll(/^(?:programs|libraries): =(.*)$/gm)].flatMap(([, list = ""]) =>
+    list.split(":"),
+  );
+  const searchPath = existing([dirname(driver), "/usr/bin", "/bin"]);
+  return {
+    driver,
+    version: /^.*\b(?:gcc|clang) version \S+/m.exec(stderr)?.[0] ?? "unknown",
+    searchPath,
+    readable: existing([...withLibraries(driver), ...searchPath, ...searched, ...headers.map((line) => line.trim())]),
+  };
+}
+
+function buildShared({ driver, version }: Gcc, { observer, signal }: Preparing): Promise<string> {
+  const [prelude = "", launcher = ""] = SOURCES;
+  const key = [driver, version, statSync(driver).mtimeMs, FLAGS];
+  return builtOnce("cpp", { key, sources: SOURCES }, async (cwd) => {
+    observer?.notice?.("Compiling the C++ standard library's headers, once");
+    await copyFile(prelude, join(cwd, "prelude.h"));
+    await Promise.all([
+      ask([driver, ...FLAGS, "-x", "c++-header", "prelude.h", "-o", "prelude.h.gch"], ADVICE, { cwd, signal }),
+      ask([driver, ...FLAGS, "-c", launcher, "-o", "launch.o"], ADVICE, { cwd, signal }),
+    ]);
+  });
+}
+
+/** The program's own `main` is renamed, and nothing that it defines can switch the assertions off. */
+const sourceOf = (program: string, tests: string) =>
+  [
+    program,
+    "",
+    "#undef NDEBUG",
+    "#undef assert",
+    "#include <assert.h>",
+    tests.replace(/\bint\s+main\s*\(\s*\)/, "void fairmark_tests()"),
+  ].join("\n");
+
+export async function findCpp(): Promise<Toolchain> {
+  const gcc = await findGcc("g++", "c++", ADVICE);
+  if (!gcc.version.includes("gcc")) throw usageError(`g++ is ${gcc.version}, which has no <bits/stdc++.h>. ${ADVICE}`);
+  // It links three times as fast as the default.
+  const linker = existing(gcc.searchPath.map((folder) => join(folder, "ld.gold"))).length > 0 ? ["-fuse-ld=gold"] : [];
+  return {
+    versions: { "g++": gcc.version.replace(/.* /, "") },
+    wording: {
+      compileError:
+        /^(?:problem\.cpp|\/\S+):\d+(?::\d+)?: (?:fatal )?error|undefined reference|multiple definition|: Error: /,
+      failure: /Assertion|^terminate called|^ +what\(\):/,
+      wrongAnswer: /fairmark_tests\(\): Assertion|Assertion failed/,
+    },
+    async prepare(_, preparing) {
+      const shared = await buildShared(gcc, preparing);
+      const runtime = withLibraries(gcc.driver).slice(1);
+      return {
+        cached: [shared],
+        steps: ({ program, tests, timeoutSeconds }): Steps => ({
+          files: { "problem.cpp": sourceOf(program, tests) },
+          steps: [
+            {
+              role: "build",
+              command: [
+                ...[gcc.driver, ...FLAGS, ...linker, "-Dmain=sample_main", "-fmax-errors=3"],
+                ...(PRELUDE.test(program) ? ["-include", join(shared, "prelude.h")] : []),
+                ...["problem.cpp", join(shared, "launch.o"), "-o", "problem"],
+              ],
+              readable: [...gcc.readable, shared],
+              environment: { PATH: gcc.searchPath.join(":") },
+              cpuSeconds: COMPILE_SECONDS,
+            },
+            {
+              role: "sample",
+              command: ["./problem"],
+              readable: runtime,
+              environment: { LD_LIBRARY_PATH: runtime.join(":") },
+              cpuSeconds: timeoutSeconds,
+            },
+          ],
+        }),
+      };
+    },
+  };
+}

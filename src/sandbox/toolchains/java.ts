@@ -1,0 +1,105 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { usageError } from "../../core/errors.js";
+import { pinnedPath } from "../../files/download.js";
+import { packagePath } from "../../files/places.js";
+import type { Job } from "../sandbox.js";
+import { COMPILE_SECONDS, type Steps } from "../steps.js";
+import { builtOnce } from "./built.js";
+import { JARS } from "./jars.js";
+import { ask, existing, installAdvice, type Preparing, type Toolchain } from "./toolchain.js";
+
+const OLDEST_VERSION = 11;
+const ADVICE = installAdvice(`a JDK, ${OLDEST_VERSION} or later`, "default-jdk-headless", "openjdk");
+const JVM_FLAGS = [
+  ...["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisableAttachMechanism"],
+  ...["-Xms16m", "-Xmx1g", "-XX:CompressedClassSpaceSize=128m", "-Djava.io.tmpdir=.", "-Dfile.encoding=UTF-8"],
+];
+// Annotation processors would run code in the warm compiler. Plain concatenation saves each run a slow bootstrap.
+const JAVAC_FLAGS = ["-proc:none", "-nowarn", "-Xlint:none", "-XDstringConcat=inline", "-implicit:none", "-d", "."];
+/** The level that DevQualityEval's projects ask for. */
+const PROJECT_LEVEL = ["-source", "11", "-target", "11"];
+
+interface Jdk {
+  home: string;
+  version: string;
+}
+
+/** Debian keeps a JDK's settings in /etc, behind links. */
+function readableOf({ home }: Jdk): string[] {
+  const linked = (folder: string, recursive: boolean) =>
+    existsSync(folder)
+      ? readdirSync(folder, { recursive, withFileTypes: true })
+          .filter((entry) => entry.isSymbolicLink())
+          .map((entry) => join(entry.parentPath, entry.name))
+      : [];
+  return existing([home, ...linked(join(home, "conf"), true), ...linked(join(home, "lib"), false)]);
+}
+
+function buildHelpers(jdk: Jdk, jars: string[], forProjects: boolean, { signal }: Preparing): Promise<string> {
+  const names = ["Proof", "Compiler", ...(forProjects ? ["ProjectTests"] : [])];
+  const sources = names.map((name) => packagePath("assets", "java", "fairmark", `${name}.java`));
+  const command = [join(jdk.home, "bin", "javac"), ...JAVAC_FLAGS, "-cp", jars.join(":"), ...sources];
+  return builtOnce("java", { key: jdk, sources }, (cwd) => ask(command, ADVICE, { cwd, signal }));
+}
+
+/** A job with no project has its tests in its program already: only the benchmark knows where they go. */
+function layoutOf({ program, tests, project }: Job) {
+  if (!project) return { files: { "Problem.java": program }, level: [], main: ["fairmark.Proof"] };
+  const { programPath, testsPath, others, coverage } = project;
+  return {
+    files: { ...others, [programPath]: program, [testsPath]: tests },
+    level: PROJECT_LEVEL,
+    main: ["fairmark.ProjectTests", basename(testsPath), ...(coverage ? [basename(programPath)] : [])],
+  };
+}
+
+function stepsOf(job: Job, java: string[], helpers: string, jars: string[], readable: string[]): Steps {
+  const { files, level, main } = layoutOf(job);
+  // A project's classes are loaded by ProjectTests, which instruments them.
+  const classPath = [helpers, ...jars, ...(job.project ? [] : ["."])].join(":");
+  return {
+    files,
+    steps: [
+      {
+        role: "warm",
+        command: [...java, "-Xss16m", "-cp", helpers, "fairmark.Compiler"],
+        request: [...JAVAC_FLAGS, ...level, "-cp", jars.join(":"), ...Object.keys(files)],
+        readable,
+        cpuSeconds: COMPILE_SECONDS,
+      },
+      {
+        role: "sample",
+        command: [...java, "-ea", "-cp", classPath, ...main],
+        readable,
+        cpuSeconds: job.timeoutSeconds,
+      },
+    ],
+  };
+}
+
+/** The JDK that JAVA_HOME names, or else the one behind the `java` of the PATH. */
+export async function findJava(): Promise<Toolchain> {
+  const named = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", "java") : "java";
+  const { stderr } = await ask([named, "-XX:TieredStopAtLevel=1", "-XshowSettings:properties", "-version"], ADVICE);
+  const property = (name: string) => new RegExp(`^ *${name} = (.*)$`, "m").exec(stderr)?.[1] ?? "";
+  const jdk = { home: property("java.home"), version: property("java.version") };
+  if (!(Number.parseInt(jdk.version, 10) >= OLDEST_VERSION)) throw usageError(`${named} is ${jdk.version}. ${ADVICE}`);
+  if (!existsSync(join(jdk.home, "bin", "javac"))) throw usageError(`${jdk.home} has no compiler. ${ADVICE}`);
+  return {
+    versions: { java: jdk.version },
+    wording: {
+      compileError: /\.java:\d+: error/,
+      failure: /^Uncaught /,
+      wrongAnswer: /^Uncaught java\.lang\.AssertionError/,
+    },
+    async prepare(forProjects, preparing) {
+      const pinned = forProjects ? JARS.projects : JARS.functions;
+      const jars = await Promise.all(pinned.map((jar) => pinnedPath(jar, preparing.observer)));
+      const helpers = await buildHelpers(jdk, jars, forProjects, preparing);
+      const java = [join(jdk.home, "bin", "java"), ...JVM_FLAGS];
+      const readable = [...readableOf(jdk), helpers, ...jars];
+      return { cached: [helpers, ...jars], steps: (job) => stepsOf(job, java, helpers, jars, readable) };
+    },
+  };
+}

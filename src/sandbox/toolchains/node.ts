@@ -1,0 +1,32 @@
+import { packagePath } from "../../files/places.js";
+import type { Step, Wording } from "../steps.js";
+import { existing, type Toolchain, withLibraries } from "./toolchain.js";
+
+export const NODE_WORDING: Wording = {
+  compileError: /^problem\.ts\(\d+,\d+\): error/,
+  failure: /^Uncaught /,
+  wrongAnswer: /^Uncaught AssertionError/,
+};
+
+/** The Node that runs fairmark. It must not look for the system's OpenSSL settings, which it may not read. */
+export const nodeStep = (script: string, args: string[] = [], readable: string[] = []) => ({
+  command: [process.execPath, "--max-old-space-size=1024", packagePath("assets", "node", script), ...args],
+  readable: [...withLibraries(process.execPath), packagePath("assets", "node"), ...SHARED_BUILTINS, ...readable],
+  environment: { OPENSSL_CONF: "/dev/null" },
+});
+
+/** Debian's Node keeps some of its own modules here. */
+const SHARED_BUILTINS = existing(["/usr/share/nodejs"]);
+
+export const runJavaScript = (cpuSeconds: number): Step => ({ role: "sample", ...nodeStep("launch.cjs"), cpuSeconds });
+
+export const findNode = async (): Promise<Toolchain> => ({
+  versions: { node: process.versions.node },
+  wording: NODE_WORDING,
+  prepare: async () => ({
+    steps: ({ program, tests, timeoutSeconds }) => ({
+      files: { "problem.js": `${program}\n${tests}` },
+      steps: [runJavaScript(timeoutSeconds)],
+    }),
+  }),
+});

@@ -1,0 +1,52 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { packagePath } from "../../files/places.js";
+import { COMPILE_SECONDS } from "../steps.js";
+import { findGcc } from "./cpp.js";
+import { ask, installAdvice, type Toolchain, withLibraries } from "./toolchain.js";
+
+const ADVICE = `${installAdvice("Rust", "rustc", "rust")} (or, with rustup: rustup default stable)`;
+const LINKER_ADVICE = installAdvice("a C compiler, which Rust links with", "gcc", "gcc");
+// No edition is named, as in MultiPL-E.
+const FLAGS = ["--cap-lints", "deny", "-Awarnings", "--error-format", "short", "-Ccodegen-units=1", "-Cstrip=symbols"];
+
+/** By its full path, an assertion is not the one that the program may have defined. */
+const renamed = (tests: string) =>
+  tests.replace(/\bfn\s+main\s*\(/, "fn fairmark_tests(").replace(/^(\s*)(assert(?:_eq|_ne)?!)/gm, "$1::std::$2");
+
+export async function findRust(): Promise<Toolchain> {
+  // The sysroot holds the real compiler behind rustup's.
+  const sysroot = (await ask(["rustc", "--print", "sysroot"], ADVICE)).stdout.trim();
+  const rustc = join(sysroot, "bin", "rustc");
+  const [{ stdout }, linker] = await Promise.all([
+    ask([rustc, "--version"], ADVICE),
+    findGcc("cc", "c", LINKER_ADVICE),
+  ]);
+  const readable = [...withLibraries(rustc), ...linker.readable];
+  return {
+    versions: { rustc: stdout.split(" ")[1] ?? stdout },
+    wording: {
+      compileError: /^problem\.rs:\d+:\d+: error|undefined (?:symbol|reference)/,
+      failure: /^(?!note:|thread '.*' .*panicked at \S+$)./,
+      wrongAnswer: /assertion .*failed/,
+    },
+    async prepare() {
+      const launcher = await readFile(packagePath("assets", "rust", "launch.rs"), "utf8");
+      return {
+        steps: ({ program, tests, timeoutSeconds }) => ({
+          files: { "problem.rs": `#![no_main] ${program}\n${renamed(tests)}\n${launcher}` },
+          steps: [
+            {
+              role: "build",
+              command: [rustc, ...FLAGS, `-Clinker=${linker.driver}`, "problem.rs"],
+              readable,
+              environment: { PATH: linker.searchPath.join(":") },
+              cpuSeconds: COMPILE_SECONDS,
+            },
+            { role: "sample", command: ["./problem"], readable: [], cpuSeconds: timeoutSeconds },
+          ],
+        }),
+      };
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { usageError } from "../../core/errors.js";
+import { packagePath } from "../../files/places.js";
+import { COMPILE_SECONDS, type Step } from "../steps.js";
+import { NODE_WORDING, nodeStep, runJavaScript } from "./node.js";
+import { ask, onPath, type Toolchain } from "./toolchain.js";
+
+const ADVICE = "Install TypeScript: npm install --global typescript@5";
+// MultiPL-E's target, and the defaults of version 5, which later versions changed.
+const ARGUMENTS = ["--target", "esnext", "--module", "commonjs", "--strict", "false", "problem.ts"];
+
+function inProject(): string | undefined {
+  try {
+    return join(dirname(createRequire(resolve("index.js")).resolve("typescript/package.json")), "bin", "tsc");
+  } catch {
+    return undefined;
+  }
+}
+
+/** The folder of its standard library, which also holds the compiler itself. */
+async function libraryFolder(tsc: string): Promise<string> {
+  const beside = join(dirname(dirname(realpathSync(tsc))), "lib");
+  if (existsSync(join(beside, "typescript.js"))) return beside;
+  // A version manager's shim, or the launcher of version 7.
+  const anyFile = packagePath("assets", "node", "launch.cjs");
+  const { stdout } = await ask([tsc, "--listFilesOnly", "--allowJs", "--lib", "es5", anyFile], ADVICE, { cwd: "/" });
+  return dirname(stdout.split("\n")[0] ?? "");
+}
+
+function compileStep(library: string): Step {
+  const api = join(library, "typescript.js");
+  const cpuSeconds = COMPILE_SECONDS;
+  if (existsSync(api)) {
+    return { role: "warm", ...nodeStep("compile-typescript.cjs", [api], [library]), request: ARGUMENTS, cpuSeconds };
+  }
+  // Version 7 is a native program with no compiler API, and is started for each sample.
+  const command = [join(library, "tsc"), "--skipLibCheck", "--singleThreaded", ...ARGUMENTS];
+  return { role: "build", command, readable: [library], environment: { GOMAXPROCS: "2" }, cpuSeconds };
+}
+
+/** The one on the PATH, or else that of the project in the working folder. */
+export async function findTypeScript(): Promise<Toolchain> {
+  const tsc = (await onPath("tsc")) ?? inProject();
+  if (!tsc) throw usageError(`TypeScript is neither on the PATH nor in this folder's project. ${ADVICE}`);
+  const library = await libraryFolder(tsc);
+  const { version } = JSON.parse(readFileSync(join(library, "..", "package.json"), "utf8"));
+  const compile = compileStep(library);
+  return {
+    versions: { typescript: version, node: process.versions.node },
+    wording: NODE_WORDING,
+    prepare: async () => ({
+      steps: ({ program, tests, timeoutSeconds }) => ({
+        files: { "problem.ts": `${program}\n${tests}` },
+        steps: [compile, runJavaScript(timeoutSeconds)],
+      }),
+    }),
+  };
+}

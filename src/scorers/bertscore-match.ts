@@ -34,7 +34,8 @@ function weightedMean(text: EncodedText, best: readonly Float32Array[], weighing
         weights += weigh(id);
       }
     }
-    if (weights > 0) return total / weights;
+    // Rounding can take a vector's cosine with itself past 1.
+    if (weights > 0) return Math.min(1, total / weights);
   }
   return 0;
 }

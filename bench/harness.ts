@@ -29,6 +29,7 @@ export function benchFolder(): string {
 const PEERS = {
   // Alone, since samples import whatever is installed.
   "human-eval": ["human-eval"],
+  evalplus: ["evalplus"],
   torch: ["torch", "transformers==4.57.*", "bert-score", "sentence-transformers", "rouge-score", "pypdf"],
 };
 

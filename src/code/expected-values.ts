@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { fault } from "../core/errors.js";
 import { digestOf, sha256 } from "../core/hash.js";
@@ -28,6 +28,7 @@ const GIGABYTE = 2 ** 30;
 const SUITE_LIMITS = { seconds: 60, graceSeconds: 2, memoryBytes: 4 * GIGABYTE };
 const RECORDING_SECONDS = 600;
 const DRIVER = "plus_tests";
+const UNREADABLE = "ExpectedValuesUnreadable";
 
 let driverDigest: string | undefined;
 
@@ -62,7 +63,13 @@ function checkJob(
 }
 
 async function record(problem: PlusProblem, suite: Suite, path: string, { sandbox }: Testing): Promise<Execution> {
-  if (existsSync(path)) return { outcome: "passed" };
+  // The size is noted last, so a file that was cut short or never finished is made again.
+  const size = () =>
+    stat(path).then(
+      ({ size }) => `${size}`,
+      () => "none",
+    );
+  if ((await readFile(`${path}.size`, "utf8").catch(() => "")) === (await size())) return { outcome: "passed" };
   const partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
   await mkdir(dirname(path), { recursive: true });
   try {
@@ -75,7 +82,9 @@ async function record(problem: PlusProblem, suite: Suite, path: string, { sandbo
       attachment: { path: partial, access: "write" },
     });
     if (execution.error === "OSError") throw fault(`Cannot write ${partial}: ${execution.message}.`);
-    if (execution.outcome === "passed") await rename(partial, path);
+    if (execution.outcome !== "passed") return execution;
+    await rename(partial, path);
+    await writeFile(`${path}.size`, await size());
     return execution;
   } finally {
     await rm(partial, { force: true });
@@ -100,12 +109,11 @@ export async function checkSuite(
     return { outcome: "exception", message: `the reference gives no expected values (${error ?? outcome})` };
 
   // The line of the tests is only the call of the driver, so it tells the user nothing.
-  const { failedTest: _, ...execution } = await testing.sandbox.run(
-    checkJob(program, problem, suite, path, testing.timeoutSeconds),
-  );
-  if (execution.error !== "ExpectedValuesUnreadable") return execution;
-  await rm(path, { force: true });
-  throw fault(`The cached expected values of ${problem.taskId} were damaged, and have been removed.`);
+  const job = checkJob(program, problem, suite, path, testing.timeoutSeconds);
+  const { failedTest: _, ...execution } = await testing.sandbox.run(job);
+  if (execution.error === UNREADABLE)
+    throw fault(`The expected values of ${problem.taskId} cannot be read from ${path}.`);
+  return execution;
 }
 
 /** Judging the references takes longer than judging most samples, so a pass is remembered beside the expected values. */

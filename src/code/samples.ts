@@ -1,4 +1,7 @@
+import { readdir, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
+import { readText } from "../files/read.js";
 import { type FileRecord, optionalText, readRecords, requiredText } from "../files/records.js";
 import type { PlannedTrial } from "../store/run.js";
 import type { Benchmark, Problem } from "./benchmark.js";
@@ -6,7 +9,22 @@ import type { CodeOutput } from "./task.js";
 
 const TEXT_FIELDS = ["solution", "completion", "reply"] as const;
 
-export const readSamples = (path: string): Promise<FileRecord[]> => readRecords(path, ["task_id", ...TEXT_FIELDS]);
+/** EvalPlus's other layout: `HumanEval_0/0.py` is a whole program for the task `HumanEval/0`. */
+async function readSampleFolder(folder: string): Promise<FileRecord[]> {
+  const programs = (await readdir(folder, { recursive: true })).filter((name) => /^[^/]+\/[^/]+\.py$/.test(name));
+  if (programs.length === 0) throw usageError(`${folder} holds no programs such as HumanEval_0/0.py.`);
+  const records: FileRecord[] = [];
+  for (const name of programs.sort(new Intl.Collator("en", { numeric: true }).compare)) {
+    const where = join(folder, name);
+    records.push({ where, fields: { task_id: dirname(name).replace("_", "/"), solution: await readText(where) } });
+  }
+  return records;
+}
+
+export async function readSamples(path: string): Promise<FileRecord[]> {
+  const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
+  return isFolder ? readSampleFolder(path) : readRecords(path, ["task_id", ...TEXT_FIELDS]);
+}
 
 /** Which of a row's fields holds its code. A table has an empty cell where a JSON row would have no field. */
 export function sampleText(record: FileRecord): { form: (typeof TEXT_FIELDS)[number]; text: string } {
@@ -37,7 +55,8 @@ export function importSamples(
     const sample = counts.get(caseId);
     if (sample === undefined) {
       throw usageError(
-        `${record.where}: ${title} has no task "${caseId}". Its ids look like "${problems[0]?.taskId}".`,
+        `${record.where}: ${title} has no task "${caseId}". Its ids look like "${problems[0]?.taskId}". ` +
+          "For samples of another version of a benchmark, give that version's file with --problems.",
       );
     }
     counts.set(caseId, sample + 1);

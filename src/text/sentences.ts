@@ -63,7 +63,7 @@ const LABELLED = /^[^\s:：，。,.][^:：，。,.]{0,30}(?:: |：)/;
 /** In columns, of which a Chinese character takes two. */
 const WRAP = { narrowest: 30, widest: 160 };
 
-const widthOf = (line: string) => line.length + (line.match(/[\u2e80-\ud7af\uff00-\uff60]/g)?.length ?? 0);
+export const widthOf = (line: string) => line.length + (line.match(/[\u2e80-\ud7af\uff00-\uff60]/g)?.length ?? 0);
 
 /** Whether the break between two lines is only where the text ran out of room. */
 function wraps(line: string, next: string): boolean {

@@ -5,6 +5,7 @@ export type { ResumeOptions } from "./api/kind.js";
 export { type IndexOptions, openIndex } from "./api/open-index.js";
 export { evaluateRetrieval, type RetrievalEvalOptions } from "./api/qa.js";
 export { type QuestionsOptions, type WrittenQuestions, writeQuestions } from "./api/questions.js";
+export { type ConvertedQuestions, type ConvertOptions, convertQuestions } from "./api/questions-convert.js";
 export { type Document, type Reading, type ReadOptions, readDocuments, type Skipped } from "./api/read.js";
 export {
   type CaseRecord,

@@ -5,6 +5,7 @@ import type { RunKind } from "./kind.js";
 const KINDS: Record<string, () => Promise<RunKind>> = {
   code: async () => (await import("./code.js")).codeKind,
   qa: async () => (await import("./qa.js")).qaKind,
+  questions: async () => (await import("./questions.js")).questionsKind,
   score: async () => (await import("./score.js")).scoreKind,
 };
 

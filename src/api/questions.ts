@@ -1,10 +1,40 @@
+import { readFile, stat } from "node:fs/promises";
+import { extname, resolve } from "node:path";
 import { usageError } from "../core/errors.js";
+import { sha256 } from "../core/hash.js";
+import type { Model } from "../core/model.js";
 import type { Summary } from "../core/summary.js";
+import { checkOutputPath, writeWhole } from "../files/write.js";
 import type { Question } from "../questions/question-set.js";
+import { typeNamed } from "../questions/question-types.js";
+import { akashaAnswer, checkSetName, encodeSet } from "../questions/save-set.js";
+import type { Brief } from "../questions/write/candidate.js";
+import { parseLanguage } from "../questions/write/language.js";
+import { roundPlanner } from "../questions/write/rounds.js";
+import { type Scope, WHOLE_CORPUS } from "../questions/write/sampling.js";
+import { questionsOf } from "../questions/write/select.js";
+import { writingTask } from "../questions/write/task.js";
+import { topicScope, uncoveredTopic } from "../questions/write/topic.js";
+import { DocumentIndex } from "../retrieval/document-index.js";
 import type { RetrievalOptions } from "../retrieval/settings.js";
-import type { ModelOptions } from "./model-options.js";
-import type { RunOptions } from "./options.js";
-import type { DataSource } from "./qa-index.js";
+import { type Control, fillRun } from "../run/loop.js";
+import { createRun } from "../store/catalog.js";
+import type { Run } from "../store/run.js";
+import { concludeRun, withResources } from "./complete.js";
+import type { ResumeOptions, RunKind } from "./kind.js";
+import { checkModelOptions, type ModelOptions, openRunModel, reopenModel, storedModel } from "./model-options.js";
+import { checkRetrievalOptions } from "./open-index.js";
+import { COUNT, checkChoice, checkNumber, checkRunOptions, type RunOptions } from "./options.js";
+import {
+  type CorpusOptions,
+  corpusDigestOf,
+  type DataSource,
+  type HeldIndex,
+  indexFor,
+  indexSettingsOf,
+  reopenIndex,
+} from "./qa-index.js";
+import { attemptsIn, candidateRows, describeQuestions, type QuestionsShape } from "./questions-run.js";
 
 export interface QuestionsOptions extends RunOptions, ModelOptions, RetrievalOptions {
   docs: DataSource;
@@ -33,6 +63,169 @@ export interface WrittenQuestions {
   path?: string;
 }
 
-export async function writeQuestions(_options: QuestionsOptions): Promise<WrittenQuestions> {
-  throw usageError("Writing questions is not built yet.");
+const MOST_QUESTIONS = 100_000;
+const MOST_CHOICES = 100;
+
+function briefOf({
+  n = 10,
+  limit,
+  type = "fact",
+  style = "essay",
+  choices = 4,
+  topic,
+  language,
+}: QuestionsOptions): Brief {
+  checkNumber("-n", n, { ...COUNT, max: MOST_QUESTIONS });
+  const named = [type].flat().flatMap((list) => String(list).split(/[,，]/));
+  const types = [...new Set((named.length > 0 ? named : [""]).map((name) => typeNamed(name, "--type")))];
+  const plainStyle = String(style).trim().toLowerCase().replace(/[ -]/, "_");
+  checkChoice("--style", plainStyle, ["essay", "single_choice"]);
+  if (plainStyle === "single_choice") {
+    checkNumber("--choices", choices, { whole: true, min: 2, max: MOST_CHOICES });
+    if (types.includes("summary"))
+      throw usageError("Summary questions are essay only. Use --style essay, or leave summary out of --type.");
+  }
+  if (topic !== undefined && !/[\p{L}\p{N}]/u.test(topic)) throw usageError("--topic has no words in it.");
+  return {
+    n: Math.min(n, limit ?? n),
+    types,
+    style: plainStyle,
+    choices,
+    topic: topic?.trim().normalize(),
+    language: language === undefined ? undefined : parseLanguage(language),
+  };
 }
+
+/** Keywords need no model and no pass over the corpus, so they serve unless the user asks for more. */
+function searchFor({ docs, search, embeddings, reranker }: QuestionsOptions): RetrievalOptions["search"] {
+  const held = docs instanceof DocumentIndex ? docs.settings : undefined;
+  const isChosen = (embeddings ?? reranker ?? held?.search ?? held?.embeddings ?? held?.reranker) !== undefined;
+  return search ?? (isChosen ? undefined : "keyword");
+}
+
+async function scopeOf({ index, search }: HeldIndex, { topic, n, types }: Brief): Promise<Scope> {
+  if (topic !== undefined || types.includes("irrelevant")) await index.prepare(search);
+  return topic === undefined ? WHOLE_CORPUS : topicScope(index, topic, n, search);
+}
+
+/** A file that is there gives way only to a whole set, and not if it was edited since this run wrote it. */
+async function save(run: Run<QuestionsShape>, questions: Question[]): Promise<string> {
+  const { id, seed, versions, settings, facts } = run.header;
+  const { model, topic, language, n, set: wanted = resolve("questionset", `${id}.json`) } = settings;
+  const content = await encodeSet(
+    { questions, provenance: { fairmark: versions.fairmark, model: model.name, seed, topic, language } },
+    wanted,
+  );
+  async function mayWrite(path: string): Promise<boolean> {
+    const isFile = (await stat(path).catch(() => undefined))?.isFile();
+    const there = isFile ? await readFile(path) : undefined;
+    if (!there?.length || [sha256(content), facts.saved?.digest].includes(sha256(there))) return true;
+    return path === wanted && questions.length === n && !facts.written?.includes(path);
+  }
+  let path = wanted;
+  for (let copy = 1; !(await mayWrite(path)); copy++) {
+    const extension = extname(wanted);
+    path = `${wanted.slice(0, wanted.length - extension.length)}-${id}${copy > 1 ? `-${copy}` : ""}${extension}`;
+  }
+  await writeWhole(path, content);
+  const saved = { path, digest: sha256(content), kept: path === wanted ? undefined : wanted };
+  run.updateHeader({ facts: { ...facts, saved, written: [...new Set([...(facts.written ?? []), path])] } });
+  return path;
+}
+
+interface Tools extends Control {
+  model: Model;
+  held: HeldIndex;
+  scope: Scope;
+}
+
+/** Plans and fills one round after another. Gives the error that stopped it early, if one did. */
+async function writeRounds(run: Run<QuestionsShape>, { model, held, scope, ...control }: Tools): Promise<unknown> {
+  const { settings, seed } = run.header;
+  const task = writingTask({
+    brief: settings,
+    model,
+    settings: settings.model,
+    index: held.index,
+    search: held.search,
+  });
+  const plan = roundPlanner(held.index, scope, settings, seed);
+  const scoredCount = () => run.trials.filter(({ scored }) => scored).length;
+  for (;;) {
+    const before = scoredCount();
+    const stoppedBy = before < run.trials.length ? await fillRun(run, task, control) : undefined;
+    // A round of nothing but faults says nothing of the model, and another would only add to them.
+    if (stoppedBy !== undefined || (before < run.trials.length && scoredCount() === before)) return stoppedBy;
+    const cases = await plan(attemptsIn(run));
+    if (cases.length === 0) return void run.updateHeader({ facts: { ...run.header.facts, ended: true } });
+    run.add(
+      cases,
+      cases.map(({ id }) => ({ caseId: id, sample: 0 })),
+    );
+  }
+}
+
+async function finish(run: Run<QuestionsShape>, tools: Tools): Promise<WrittenQuestions> {
+  const stoppedBy = await writeRounds(run, tools);
+  const { settings, seed } = run.header;
+  const attempts = attemptsIn(run);
+  const questions = questionsOf(settings, attempts, seed);
+  const path = questions.length > 0 ? await save(run, questions) : undefined;
+  const summary = await concludeRun(run, questionsKind, stoppedBy);
+  if (settings.topic && attempts.length > 0 && attempts.every(({ outcome }) => outcome === "off topic")) {
+    throw uncoveredTopic(settings.topic);
+  }
+  return { summary, questions, answers: questions.map(akashaAnswer), path };
+}
+
+/** Has a model write questions on documents, checks each, and saves those that pass, as `fairmark questions` does. */
+export function writeQuestions(options: QuestionsOptions): Promise<WrittenQuestions> {
+  return withResources(async (own) => {
+    const { docs, model: source, observer, signal } = options;
+    const brief = briefOf(options);
+    checkModelOptions(options);
+    checkRetrievalOptions(options);
+    if (docs === undefined) throw usageError("No documents were named. Give a file, a folder or a URL.");
+    if (source === undefined) throw usageError("Name the model that writes the questions with --model.");
+    if (options.out !== undefined) checkSetName(options.out);
+    const { seed, out: set } = await checkRunOptions(options);
+
+    const held = own(await indexFor({}, "", { ...options, search: searchFor(options) }));
+    const { documents } = held.index;
+    if (set)
+      await checkOutputPath(
+        set,
+        documents.flatMap(({ source, copies }) => [source, ...copies]),
+      );
+    const scope = await scopeOf(held, brief);
+    const model = own(await openRunModel(source, options, observer));
+
+    const settings = { ...brief, ...indexSettingsOf(held, options), model: storedModel(source, model, options), set };
+    const facts = { corpusDigest: corpusDigestOf(held.index), documents: documents.length };
+    const run = own(createRun<QuestionsShape>({ kind: "questions", settings, facts, seed, cases: [], trials: [] }));
+    return finish(run, { model, held, scope, observer, signal });
+  });
+}
+
+export const questionsKind: RunKind<QuestionsShape> = {
+  describe: describeQuestions,
+  rows: candidateRows,
+  resume: (run, options: ResumeOptions & CorpusOptions) =>
+    withResources(async (own) => {
+      const { observer, signal, concurrency } = options;
+      // For this kind of run `out` names the set, not a file of rows.
+      const settings = { ...run.header.settings, set: run.header.out ?? run.header.settings.set };
+      run.updateHeader({ out: undefined });
+      if (settings.set) checkSetName(settings.set);
+      const held = own(await reopenIndex({ ...settings, set: "" }, run.header.facts.corpusDigest, options));
+      if (settings.set)
+        await checkOutputPath(
+          settings.set,
+          held.index.documents.map(({ source }) => source),
+        );
+      run.updateHeader({ settings });
+      const scope = await scopeOf(held, settings);
+      const model = own(await reopenModel(settings.model, { source: options.model, concurrency, observer }));
+      return (await finish(run, { model, held, scope, observer, signal })).summary;
+    }),
+};

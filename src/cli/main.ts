@@ -6,6 +6,7 @@ import { addDemo } from "./demo.js";
 import { addDoctor } from "./doctor.js";
 import { EXIT } from "./exit.js";
 import { addQa } from "./qa.js";
+import { addQuestions } from "./questions.js";
 import { addRead } from "./read.js";
 import { addResume } from "./resume.js";
 import { addRuns } from "./runs.js";
@@ -13,7 +14,7 @@ import { addScore } from "./score.js";
 import { addShow } from "./show.js";
 
 // Each file here only declares its command. What it needs to run is imported when it runs, to keep the start quick.
-const COMMANDS = [addCode, addQa, addScore, addRead, addRuns, addShow, addResume, addDoctor, addDemo];
+const COMMANDS = [addCode, addQuestions, addQa, addScore, addRead, addRuns, addShow, addResume, addDoctor, addDemo];
 
 const program = new Command("fairmark")
   .description("Evaluates language models, and gives a number that can be trusted.")

@@ -2,29 +2,15 @@ import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { type FileRecord, fieldOf, optionalText, requiredText } from "../files/records.js";
 import { optionalIndex, questionText, recordOf, requiredList } from "./json-shape.js";
-import type { Evidence, Question, QuestionSet, QuestionType } from "./question-set.js";
-
-/** akasha stores the type as it was typed. */
-const TYPE_ALIASES: Record<QuestionType, string[]> = {
-  fact: ["fact", "facts", "factoid", "factoids", "事實"],
-  summary: ["summary", "sum", "summarization", "summarize", "summaries", "摘要"],
-  irrelevant: ["irrelevant", "irre", "irrelevance", "無關"],
-  compared: ["compared", "compare", "comparison", "comparisons", "比較"],
-};
-
-function typeOf(file: FileRecord): QuestionType {
-  const written = optionalText(file, "question_type") ?? "fact";
-  const types = Object.keys(TYPE_ALIASES) as QuestionType[];
-  const type = types.find((known) => TYPE_ALIASES[known].includes(written.trim().toLowerCase()));
-  if (!type) throw usageError(`${file.where}: "question_type" must be one of ${types.join(", ")}; got "${written}".`);
-  return type;
-}
+import type { Evidence, Question, QuestionSet } from "./question-set.js";
+import { typeNamed } from "./question-types.js";
+import { SET_FORMAT } from "./save-set.js";
 
 type AnswerSide = Pick<Question, "style" | "answers" | "options" | "rightOption">;
 
 /** The options, each after its number and a dot, and last the number of the right one. */
-function choiceOf(items: readonly unknown[], where: string): AnswerSide {
-  const written = items.slice(0, -1).map((option) => String(option).trim());
+export function choiceOf(items: readonly unknown[], where: string, mayBeNumbered = true): AnswerSide {
+  const written = items.slice(0, -1).map((option) => String(option ?? "").trim());
   if (written.length < 2)
     throw usageError(`${where}: a single choice needs two or more options, then the right one's number.`);
   const key = Number(String(items.at(-1)).normalize("NFKC"));
@@ -33,8 +19,11 @@ function choiceOf(items: readonly unknown[], where: string): AnswerSide {
       `${where}: the last item must be the right option's number, 1 to ${written.length}; got "${items.at(-1)}".`,
     );
   }
-  const numbered = written.every((option, index) => option.startsWith(`${index + 1}.`));
+  const numbered = mayBeNumbered && written.every((option, index) => option.startsWith(`${index + 1}.`));
   const options = numbered ? written.map((option) => option.replace(/^\d+\.\s*/, "")) : written;
+  if (options.includes("")) throw usageError(`${where}: option ${options.indexOf("") + 1} is empty.`);
+  const twin = options.findIndex((option, index) => index !== key - 1 && option === options[key - 1]);
+  if (twin >= 0) throw usageError(`${where}: option ${twin + 1} is the same as the right one, option ${key}.`);
   return { style: "single_choice", answers: [itemAt(options, key - 1)], options, rightOption: key - 1 };
 }
 
@@ -50,24 +39,37 @@ function answerSideOf(answer: unknown, style: string, where: string): AnswerSide
   );
 }
 
-function evidenceOf(value: unknown, where: string): Evidence {
+export function evidenceOf(value: unknown, where: string): Evidence {
   const record = recordOf(value, where);
   const quote = requiredText(record, "quote");
   if (quote.trim() === "") throw usageError(`${where}: "quote" is empty.`);
+  const marked = { fields: Object(fieldOf(record, "answerSpan")), where };
+  const [start, end] = [optionalIndex(marked, "start"), optionalIndex(marked, "end")];
   return {
     source: requiredText(record, "source"),
-    quote,
-    hash: optionalText(record, "hash"),
-    start: optionalIndex(record, "start"),
-    end: optionalIndex(record, "end"),
     page: optionalIndex(record, "page"),
     slide: optionalIndex(record, "slide"),
     sheet: optionalText(record, "sheet"),
+    quote,
+    context: optionalText(record, "context"),
+    hash: optionalText(record, "hash"),
+    start: optionalIndex(record, "start"),
+    end: optionalIndex(record, "end"),
+    answerSpan: start !== undefined && end !== undefined && end <= quote.length ? { start, end } : undefined,
   };
 }
 
-/** akasha's JSON: the parallel lists `question` and `answer`, and our `evidence` beside them. */
+function checkFormat(file: FileRecord): void {
+  const version = optionalText(file, "format_version") ?? "1";
+  if (Number(version) <= SET_FORMAT) return;
+  throw usageError(
+    `${file.where} was written by a newer fairmark (format ${version}; this one reads up to ${SET_FORMAT}). Upgrade fairmark to open it.`,
+  );
+}
+
+/** akasha's JSON: the parallel lists `question` and `answer`, and ours beside them. */
 export function readAkasha(file: FileRecord): QuestionSet {
+  checkFormat(file);
   const asked = requiredList(file, "question");
   function parallelList(name: string): unknown[] {
     const list = requiredList(file, name);
@@ -76,19 +78,30 @@ export function readAkasha(file: FileRecord): QuestionSet {
       `${file.where}: "question" has ${asked.length} items and "${name}" has ${list.length}, so they cannot be paired.`,
     );
   }
+  const optionalList = (name: string) => (fieldOf(file, name) === undefined ? [] : parallelList(name));
   const answers = parallelList("answer");
-  const evidence = fieldOf(file, "evidence") === undefined ? [] : parallelList("evidence");
-  const type = typeOf(file);
-  const style = optionalText(file, "question_style") ?? "";
+  const [evidence, types, styles] = [
+    optionalList("evidence"),
+    optionalList("question_types"),
+    optionalList("question_styles"),
+  ];
+  const [ids, others] = [optionalList("ids"), optionalList("other_answers")];
+  const usualType = typeNamed(optionalText(file, "question_type") ?? "fact", `${file.where}: "question_type"`);
+  const usualStyle = optionalText(file, "question_style") ?? "";
   const questions = asked.map((question, index): Question => {
     const where = `${file.where}, question ${index + 1}`;
+    const type = typeNamed(String(types[index] ?? usualType), `${where}: its type`);
+    const side = answerSideOf(answers[index], String(styles[index] ?? usualStyle), where);
+    const allAnswers = [...side.answers, ...[others[index] ?? []].flat().map(String)].filter(Boolean);
+    if (allAnswers.length === 0 && type !== "irrelevant") throw usageError(`${where}: the answer is empty.`);
     return {
-      id: String(index + 1),
+      id: String(ids[index] ?? index + 1),
       question: questionText(question, where),
       type,
-      ...answerSideOf(answers[index], style, where),
+      ...side,
+      answers: allAnswers,
       evidence: [evidence[index] ?? []].flat().map((item, at) => evidenceOf(item, `${where}, evidence ${at + 1}`)),
     };
   });
-  return { questions };
+  return { questions, provenance: fieldOf(file, "provenance") as QuestionSet["provenance"] };
 }

@@ -10,6 +10,8 @@ export type QuestionStyle = "essay" | "single_choice";
 export interface Evidence extends Place, Partial<Span> {
   source: string;
   quote: string;
+  /** The document's name, the section's heading and the table's header, which a reader of the quote needs. */
+  context?: string;
   /** Of the document. */
   hash?: string;
   /** Where the answer itself stands in `quote`. */
@@ -39,4 +41,6 @@ export interface QuestionSet {
   questions: Question[];
   /** The corpus of a set that brings its own. Each of these is one passage. */
   passages?: Document[];
+  /** How it was written: the model, the seed, the topic. */
+  provenance?: Record<string, unknown>;
 }

@@ -70,7 +70,7 @@ function paragraphOf(context: string, source: string): Paragraph {
 
 /** SQuAD 1.1 and 2.0, and the sets in their layout: articles, their paragraphs, and the questions on each. */
 export function readSquad(file: FileRecord): QuestionSet {
-  const questions = new Map<string, Question>();
+  const questions: Question[] = [];
   const passages: Document[] = [];
   for (const [articleIndex, value] of requiredList(file, "data").entries()) {
     const article = recordOf(value, `${file.where}, article ${articleIndex + 1}`);
@@ -81,11 +81,10 @@ export function readSquad(file: FileRecord): QuestionSet {
       if (paragraph.sentences.length > 0) passages.push(paragraph.document);
       for (const [questionIndex, asked] of requiredList(record, "qas").entries()) {
         const question = recordOf(asked, `${record.where}, question ${questionIndex + 1}`);
-        let id = optionalText(question, "id") || String(questions.size + 1);
-        while (questions.has(id)) id += `#${questions.size + 1}`;
-        questions.set(id, questionOf(question, paragraph, id));
+        const id = optionalText(question, "id") || String(questions.length + 1);
+        questions.push(questionOf(question, paragraph, id));
       }
     }
   }
-  return { questions: [...questions.values()], passages };
+  return { questions, passages };
 }

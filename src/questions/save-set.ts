@@ -1,0 +1,70 @@
+import { extname } from "node:path";
+import { usageError } from "../core/errors.js";
+import type { Question, QuestionSet } from "./question-set.js";
+
+/** Raise it when an older fairmark would misread a new file, and add a fixture in test/fixtures/question-sets. */
+export const SET_FORMAT = 1;
+
+/** An item of akasha's `answer` list: text, or the numbered options and then the right one's number. */
+export function akashaAnswer({ answers, options, rightOption = 0 }: Question): string | string[] {
+  if (!options) return answers[0] ?? "";
+  return [...options.map((option, at) => `${at + 1}.${option}`), String(rightOption + 1)];
+}
+
+function jsonOf({ questions, provenance }: QuestionSet): string {
+  const listOf = <Value>(pick: (question: Question) => Value) => questions.map(pick);
+  const [types, styles] = [listOf(({ type }) => type), listOf(({ style }) => style)];
+  const isMixed = (values: string[]) => new Set(values).size > 1;
+  const file = {
+    question_style: isMixed(styles) ? "essay" : styles[0],
+    // akasha has one type for a file, and puts all but summaries to the model alike.
+    question_type: isMixed(types) ? "fact" : types[0],
+    question: listOf(({ question }) => question),
+    answer: listOf(akashaAnswer),
+    evidence: listOf(({ evidence }) => evidence),
+    question_types: isMixed(types) ? types : undefined,
+    question_styles: isMixed(styles) ? styles : undefined,
+    other_answers: questions.some(({ answers }) => answers.length > 1)
+      ? listOf(({ answers }) => answers.slice(1))
+      : undefined,
+    ids: questions.some(({ id }, at) => id !== String(at + 1)) ? listOf(({ id }) => id) : undefined,
+    format_version: SET_FORMAT,
+    provenance,
+  };
+  return `${JSON.stringify(file, null, 4)}\n`;
+}
+
+function jsonLinesOf({ questions }: QuestionSet): string {
+  const rows = questions.map(({ id, type, question, answers, options, rightOption, evidence }) => ({
+    ...{
+      id,
+      type,
+      question,
+      answer: answers[0] ?? "",
+      other_answers: answers.length > 1 ? answers.slice(1) : undefined,
+    },
+    ...{ options, right_option: rightOption === undefined ? undefined : rightOption + 1, evidence },
+  }));
+  return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+}
+
+const tables = () => import("./save-table.js");
+
+const ENCODERS: Record<string, (set: QuestionSet) => string | Promise<string | Buffer>> = {
+  ".json": jsonOf,
+  ".jsonl": jsonLinesOf,
+  ".csv": async (set) => (await tables()).csvOf(set, ","),
+  ".tsv": async (set) => (await tables()).csvOf(set, "\t"),
+  ".xlsx": async (set) => (await tables()).xlsxOf(set),
+};
+
+/** Refuses a name that promises a format which is not written. Any other name gets JSON. */
+export function checkSetName(path: string): void {
+  if (/\.(xls|ods|gz|parquet|ya?ml|pdf|docx?)$/i.test(path)) {
+    throw usageError(`Cannot write ${path}: a set is saved as ${Object.keys(ENCODERS).join(", ")}.`);
+  }
+}
+
+/** The content of a set's file, in the format that its name calls for. */
+export const encodeSet = async (set: QuestionSet, path: string): Promise<string | Buffer> =>
+  (ENCODERS[extname(path).toLowerCase()] ?? jsonOf)(set);

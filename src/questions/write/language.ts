@@ -1,0 +1,128 @@
+import { usageError } from "../../core/errors.js";
+import { languageOf } from "../../text/language.js";
+import { chineseScriptOf } from "../../text/script.js";
+import type { Candidate } from "./candidate.js";
+
+/** The right answer to an unanswerable question, in each language that akasha names. Any other gets the English. */
+const NOT_SAID: Record<string, string> = {
+  en: "The documents don't say.",
+  "zh-Hant": "文件中沒有提到。",
+  "zh-Hans": "文件中没有提到。",
+  vi: "Tài liệu không đề cập.",
+  ja: "文書には記載がありません。",
+  ko: "문서에 나와 있지 않습니다.",
+  th: "เอกสารไม่ได้ระบุไว้",
+  id: "Dokumen tidak menyebutkannya.",
+  hi: "दस्तावेज़ों में इसका उल्लेख नहीं है।",
+  ar: "لا تذكر الوثائق ذلك.",
+  tr: "Belgelerde belirtilmemiş.",
+  ru: "В документах об этом не сказано.",
+  el: "Τα έγγραφα δεν το αναφέρουν.",
+  de: "Die Dokumente sagen dazu nichts.",
+  nl: "De documenten vermelden dit niet.",
+  fr: "Les documents ne le précisent pas.",
+  es: "Los documentos no lo indican.",
+  pt: "Os documentos não o mencionam.",
+  it: "I documenti non lo dicono.",
+  pl: "Dokumenty o tym nie mówią.",
+  cs: "Dokumenty to neuvádějí.",
+  hu: "A dokumentumok nem említik.",
+  no: "Dokumentene sier ikke noe om det.",
+  sv: "Det framgår inte av dokumenten.",
+  da: "Det fremgår ikke af dokumenterne.",
+  fi: "Asiakirjoissa ei kerrota sitä.",
+};
+
+export const notSaidIn = (language: string): string => NOT_SAID[language] ?? (NOT_SAID.en as string);
+
+/** akasha's codes that are not the standard's, and the usual names of the two Chinese scripts. */
+const ALIASES: Record<string, string> = {
+  ch: "zh-Hant",
+  zh: "zh-Hant",
+  tw: "zh-Hant",
+  chinese: "zh-Hant",
+  中文: "zh-Hant",
+  正體中文: "zh-Hant",
+  cn: "zh-Hans",
+  jp: "ja",
+};
+
+const nameIn = (reader: string, language: string) =>
+  new Intl.DisplayNames([reader], { type: "language", fallback: "none" }).of(language);
+
+export const languageName = (language: string): string => nameIn("en", language) ?? language;
+
+/** With its own name for itself, which helps a model to switch to it. */
+export const bilingualName = (language: string): string =>
+  [...new Set([languageName(language), nameIn(language, language)])].filter(Boolean).join(", ");
+
+/** The tag for what the user typed after `--language`. */
+export function parseLanguage(given: string): string {
+  const typed = String(given).trim().toLowerCase().replaceAll("_", "-");
+  if (Object.hasOwn(ALIASES, typed)) return ALIASES[typed] as string;
+  if (/^[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2})?$/.test(typed) && nameIn("en", typed)) {
+    const { language, script } = new Intl.Locale(typed).maximize();
+    return language === "zh" ? `zh-${script}` : language;
+  }
+  const named = Object.keys(NOT_SAID).find((tag) => bilingualName(tag).toLowerCase().split(", ").includes(typed));
+  if (named) return named;
+  throw usageError(`--language must be a code such as en, vi, zh-Hant or zh-Hans, or a name; got "${given}".`);
+}
+
+export function languageOfDocument(samples: readonly string[]): string {
+  const language = languageOf(samples);
+  if (language !== "zh") return language;
+  return chineseScriptOf(samples.join("")) === "simplified" ? "zh-Hans" : "zh-Hant";
+}
+
+const isOfOtherScript = (character: string, language: string) =>
+  chineseScriptOf(character) === (language === "zh-Hant" ? "simplified" : "traditional");
+
+const converters = new Map<string, (text: string) => string>();
+
+/** A document's name goes into its questions, so it takes their Chinese script. Characters change, never words. */
+export async function inScriptOf(language: string, name: string): Promise<string> {
+  if (!language.startsWith("zh") || ![...name].some((character) => isOfOtherScript(character, language))) return name;
+  const { Converter } = await import("opencc-js");
+  const [from, to] = language === "zh-Hant" ? (["cn", "tw"] as const) : (["tw", "cn"] as const);
+  const convert = converters.get(language) ?? Converter({ from, to });
+  converters.set(language, convert);
+  return convert(name);
+}
+
+const ENGLISH_WORD =
+  /(?<![\p{L}\p{M}])(?:the|of|what|which|who|when|where|how|does|did|were|and|with)(?![\p{L}\p{M}])/giu;
+const LETTER = /\p{L}/u;
+
+function isInOtherChineseScript(text: string, { language, sourceLanguage, excerpts }: Candidate): boolean {
+  // A name that the document itself spells in the other script may be copied.
+  const copied = language === sourceLanguage ? excerpts.map((excerpt) => excerpt.text).join("") : "";
+  return [...text].some((character) => !copied.includes(character) && isOfOtherScript(character, language));
+}
+
+/** Whether a sentence is in the candidate's language and script. */
+export function isInLanguage(sentence: string, candidate: Candidate): boolean {
+  const { language, sourceLanguage } = candidate;
+  const found = languageOf([sentence]);
+  // An English question on a Chinese name has more Chinese characters than English words.
+  const isEnglish = new Set(sentence.toLowerCase().match(ENGLISH_WORD)).size >= 2;
+  if (language === "en") return found === "en" || isEnglish;
+  const opensInEnglish = /^(?:what|which|who|when|where|how|why)\s+\p{Ll}/iu.test(sentence);
+  if (opensInEnglish) return false;
+  if (language.startsWith("zh")) return found === "zh" && !isInOtherChineseScript(sentence, candidate);
+  if (found === language) return true;
+  // One sentence is too little to tell Spanish from Portuguese, so only a sure sign of another language counts.
+  const scriptOf = (tag: string) => new Intl.Locale(tag).maximize().script;
+  const isSure = isEnglish || language === "vi" || found === "vi" || (found === sourceLanguage && found !== "en");
+  return !isSure && scriptOf(found) === scriptOf(language);
+}
+
+/** Likewise for an answer or an option, which may be only a name, a number or the document's own term. */
+export function fitsLanguage(phrase: string, candidate: Candidate): boolean {
+  const { language, sourceLanguage, excerpts } = candidate;
+  if (!LETTER.test(phrase)) return true;
+  if (language.startsWith("zh") && isInOtherChineseScript(phrase, candidate)) return false;
+  if (language === sourceLanguage && excerpts.some(({ text }) => text.includes(phrase))) return true;
+  const commonWords = phrase.match(/(?<!\S)\p{Ll}{2,}|\p{sc=Han}{2}/gu)?.length ?? 0;
+  return commonWords < 4 || isInLanguage(phrase, candidate);
+}

@@ -1,12 +1,23 @@
 export { type CodeOptions, evaluateCode, loadBenchmark } from "./api/code.js";
 export { type CandidateResult, type CodeEvalOptions, type CodeEvalResult, codeEval } from "./api/code-eval.js";
 export { type Checkup, doctor } from "./api/doctor.js";
-export type { ResumeOptions } from "./api/kind.js";
+export {
+  type CreatedQuestionSet,
+  DocumentEval,
+  type DocumentEvalOptions,
+  type EvaluateOptions,
+  type QuestionSetOptions,
+} from "./api/document-eval.js";
+export type { RescoreOptions, ResumeOptions } from "./api/kind.js";
+export type { RunLog } from "./api/logs.js";
 export { type IndexOptions, openIndex } from "./api/open-index.js";
 export { evaluateRetrieval, type RetrievalEvalOptions } from "./api/qa.js";
+export { evaluateAnswers } from "./api/qa-answers.js";
+export type { QaOptions } from "./api/qa-options.js";
 export { type QuestionsOptions, type WrittenQuestions, writeQuestions } from "./api/questions.js";
 export { type ConvertedQuestions, type ConvertOptions, convertQuestions } from "./api/questions-convert.js";
 export { type Document, type Reading, type ReadOptions, readDocuments, type Skipped } from "./api/read.js";
+export { rescoreRun } from "./api/rescore.js";
 export {
   type CaseRecord,
   listRuns,
@@ -22,6 +33,7 @@ export { type ErrorKind, FairmarkError } from "./core/errors.js";
 export type { Embedder, Message, Model, ModelReply, ModelRequest, ModelSource } from "./core/model.js";
 export type { Observer } from "./core/progress.js";
 export type { Estimate, Metric, Summary, Usage } from "./core/summary.js";
+export type { SystemFunction, SystemReply } from "./qa/system.js";
 export type { Chunk, IndexedDocument } from "./retrieval/corpus.js";
 export type { DocumentIndex } from "./retrieval/document-index.js";
 export type { Passage, SearchFunction, SearchType } from "./retrieval/settings.js";

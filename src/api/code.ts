@@ -97,9 +97,9 @@ function planTrials(set: ProblemSet, samples: FileRecord[] | undefined, { n = 1,
   return { problems, trials: problems.flatMap(samplesOf) };
 }
 
-async function checkHarness(
+export async function checkHarness(
   benchmark: Benchmark,
-  set: ProblemSet,
+  set: Pick<ProblemSet, "own" | "path">,
   problems: readonly Problem[],
   testing: Testing,
 ): Promise<ControlFindings> {
@@ -135,7 +135,7 @@ function generationFor(
   return generation;
 }
 
-async function openSandboxFor(benchmark: Benchmark, options: SandboxOptions & Control): Promise<CheckedSandbox> {
+export async function openSandboxFor(benchmark: Benchmark, options: SandboxOptions & Control): Promise<CheckedSandbox> {
   if (!benchmark.languages) return (benchmark.openSandbox ?? openSandbox)(options);
   return (await import("../sandbox/toolchains/all.js")).openToolchainSandbox(options);
 }
@@ -187,7 +187,9 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     const testing = { sandbox, timeoutSeconds, observer: options.observer };
     const findings = await checkHarness(benchmark, set, chosen, testing);
     const forModel = source === undefined ? undefined : benchmark.forModel;
-    const problems = await Promise.all(chosen.map(async (problem) => ({ ...problem, ...(await forModel?.(problem, testing)) })));
+    const problems = await Promise.all(
+      chosen.map(async (problem) => ({ ...problem, ...(await forModel?.(problem, testing)) })),
+    );
     const model = source === undefined ? undefined : own(await openRunModel(source, options, options.observer));
     const run = createRun<CodeShape>({
       ...planned,

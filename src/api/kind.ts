@@ -3,15 +3,29 @@ import type { Summary } from "../core/summary.js";
 import type { Description } from "../report/summary.js";
 import type { Control } from "../run/loop.js";
 import type { Run, RunShape } from "../store/run.js";
+import type { TestOptions } from "./code.js";
+import type { CorpusOptions } from "./qa-index.js";
+import type { SystemOptions } from "./qa-options.js";
+import type { AnswerOptions } from "./score-answers.js";
 
-export interface ResumeOptions extends Control {
-  /** Needed where the run's model was an object or a function, which cannot be stored. */
+/** A run cannot store an object, a function or a written-out key, so these take them again. */
+export interface ResumeOptions extends Control, SystemOptions, Omit<CorpusOptions, "chunkSize" | "device"> {
   model?: ModelSource;
-  /** Likewise. */
   judge?: ModelSource;
   concurrency?: number;
   workers?: number;
   out?: string;
+}
+
+/** What is left out stays as the run had it. */
+export interface RescoreOptions
+  extends Control,
+    AnswerOptions,
+    Omit<TestOptions, "sandbox">,
+    Pick<ResumeOptions, "model" | "docs" | "out"> {
+  /** A corrected question set. */
+  set?: string;
+  diagnose?: boolean;
 }
 
 /** What the commands that take a RUN need of one kind of run. */

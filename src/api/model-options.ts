@@ -2,7 +2,7 @@ import { usageError } from "../core/errors.js";
 import type { Model, ModelSource } from "../core/model.js";
 import type { Observer } from "../core/progress.js";
 import { loadDotEnv } from "../files/dot-env.js";
-import { storableName } from "../models/names.js";
+import { SECRET_NAME, storableName } from "../models/names.js";
 import { openModel } from "../models/open.js";
 import { COUNT, checkNumber } from "./options.js";
 
@@ -47,8 +47,6 @@ export async function openRunModel(source: ModelSource, options: ModelOptions, o
   const { concurrency, cache, device, maxInputTokens, modelOptions } = options;
   return openModel(source, { concurrency, cache, device, maxInputTokens, options: modelOptions, observer });
 }
-
-const SECRET_NAME = /api.?key|secret|password|authorization|(?:access|auth|bearer).?token$/i;
 
 export function storedModel(source: ModelSource, model: Model, options: ModelOptions): StoredModel {
   const { temperature, topP, maxInputTokens, maxOutputTokens, systemPrompt, concurrency, cache, device } = options;

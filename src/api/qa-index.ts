@@ -1,8 +1,13 @@
 import { resolve } from "node:path";
+import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
+import type { Skipped } from "../documents/document.js";
 import type { Sources } from "../documents/sources.js";
+import { checkOutputPath } from "../files/write.js";
 import { storableName } from "../models/open.js";
+import type { QaCase } from "../qa/cases.js";
+import { isStale, whyLeftOut } from "../qa/recall.js";
 import type { QuestionSet } from "../questions/question-set.js";
 import { readQuestionSet } from "../questions/read-set.js";
 import { DocumentIndex } from "../retrieval/document-index.js";
@@ -110,9 +115,45 @@ export function indexSettingsOf({ index, search }: HeldIndex, { docs }: CorpusOp
 export const corpusDigestOf = ({ documents }: DocumentIndex): string =>
   digestOf(documents.map(({ hash, chunkCount }) => `${hash} ${chunkCount}`).sort());
 
+export interface CorpusFacts {
+  corpusDigest: string;
+  documents: number;
+  passages: number;
+  skipped: readonly Skipped[];
+}
+
+export const corpusFactsOf = (index: DocumentIndex): CorpusFacts => ({
+  corpusDigest: corpusDigestOf(index),
+  documents: index.documents.length,
+  passages: index.chunkCount,
+  skipped: index.skipped,
+});
+
+/** Fails if `out` would replace one of the documents. */
+export async function checkSparesDocuments(out: string | undefined, index?: DocumentIndex): Promise<void> {
+  if (out === undefined || !index || "documents" in index.from) return;
+  await checkOutputPath(
+    out,
+    index.documents.flatMap(({ source, copies }) => [source, ...copies]),
+  );
+}
+
+/** Where all the evidence is gone, these are other documents. */
+export function checkNotAllStale(cases: readonly QaCase[], path: string): void {
+  const stale = cases.find(({ expected }) => isStale(expected));
+  if (!stale || cases.some(({ expected }) => !whyLeftOut(expected))) return;
+  const { id, expected } = stale;
+  const missing = expected.locations?.findIndex((places) => places.length === 0) ?? 0;
+  const { source, quote } = itemAt(expected.evidence, missing);
+  throw usageError(
+    `${path}: no question's evidence is in the documents. Question ${id} quotes "${quote.slice(0, 80)}" ` +
+      `from ${source}. Check that --docs names the documents that the set was written from.`,
+  );
+}
+
 /** Opens a stored run's index again. `options` supply what could not be stored. */
 export async function reopenIndex(
-  settings: IndexSettings & { set: string },
+  settings: Partial<IndexSettings> & { set: string },
   corpusDigest: string,
   options: CorpusOptions,
 ): Promise<HeldIndex> {

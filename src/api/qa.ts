@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
-import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
-import { checkOutputPath } from "../files/write.js";
-import { casesOf, type QaCase } from "../qa/cases.js";
+import { casesOf } from "../qa/cases.js";
 import { recallScorer, retrieve, whyLeftOut } from "../qa/recall.js";
 import type { Question } from "../questions/question-set.js";
 import { readQuestionSet } from "../questions/read-set.js";
@@ -12,18 +10,21 @@ import type { Control, TaskOf } from "../run/loop.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
 import { completeRun, withResources } from "./complete.js";
-import type { ResumeOptions, RunKind } from "./kind.js";
+import type { RunKind } from "./kind.js";
 import { checkRetrievalOptions } from "./open-index.js";
 import { checkRunOptions, type RunOptions } from "./options.js";
 import {
   type CorpusOptions,
-  corpusDigestOf,
+  checkNotAllStale,
+  checkSparesDocuments,
+  corpusFactsOf,
   type HeldIndex,
   indexFor,
   indexSettingsOf,
   reopenIndex,
 } from "./qa-index.js";
-import { describeQa, type QaShape, qaRows } from "./qa-summary.js";
+import { qaRows } from "./qa-rows.js";
+import { describeQa, type QaShape } from "./qa-summary.js";
 
 export interface RetrievalEvalOptions extends RunOptions, CorpusOptions {
   /** A question set: a SQuAD-layout file, or akasha's JSON with `evidence`. */
@@ -47,21 +48,10 @@ function checkHasEvidence(questions: readonly Question[], path: string): void {
   );
 }
 
-function checkEvidenceFound(cases: readonly QaCase[], path: string): void {
-  if (cases.some(({ expected }) => !whyLeftOut(expected))) return;
-  const { id, expected } = cases.find((found) => whyLeftOut(found.expected) === "stale") as QaCase;
-  const missing = expected.locations.findIndex((places) => places.length === 0);
-  const { source, quote } = itemAt(expected.evidence, missing);
-  throw usageError(
-    `${path}: no question's evidence is in the documents. Question ${id} quotes "${quote.slice(0, 80)}" ` +
-      `from ${source}. Check that --docs names the documents that the set was written from.`,
-  );
-}
-
 function finish(run: Run<QaShape>, { index, search }: HeldIndex, control: Control & { concurrency?: number }) {
   const slow = search === "rerank" || typeof search === "function";
   const task: TaskOf<QaShape> = {
-    solve: (input) => retrieve(index, input, search),
+    solve: async (input) => ({ passages: (await retrieve(index, input, search)).ranked }),
     scorers: [recallScorer],
     concurrency: { solve: slow ? (control.concurrency ?? SLOW_SEARCHES_AT_ONCE) : QUERIES_PER_BATCH },
     stages: { solve: "Searching" },
@@ -82,23 +72,13 @@ export function evaluateRetrieval(options: RetrievalEvalOptions): Promise<Summar
 
     const held = own(await indexFor(set, path, options));
     const { index } = held;
-    if (options.out !== undefined && options.docs !== undefined) {
-      await checkOutputPath(
-        options.out,
-        index.documents.flatMap(({ source, copies }) => [source, ...copies]),
-      );
-    }
+    await checkSparesDocuments(options.out, index);
     const cases = await casesOf(questions, index);
-    checkEvidenceFound(cases, path);
+    checkNotAllStale(cases, path);
     await index.prepare(held.search);
 
     const settings = { set: resolve(path), ...indexSettingsOf(held, options), limit };
-    const facts = {
-      corpusDigest: corpusDigestOf(index),
-      documents: index.documents.length,
-      passages: index.chunkCount,
-      skipped: index.skipped,
-    };
+    const facts = corpusFactsOf(index);
     // A question that recall leaves out keeps its row, and costs no search.
     const trials = cases.map(({ id, expected }) => ({
       caseId: id,
@@ -112,9 +92,13 @@ export function evaluateRetrieval(options: RetrievalEvalOptions): Promise<Summar
 export const qaKind: RunKind<QaShape> = {
   describe: describeQa,
   rows: qaRows,
-  resume: (run, options: ResumeOptions & CorpusOptions) =>
+  resume: (run, options) =>
     withResources(async (own) => {
-      const held = own(await reopenIndex(run.header.settings, run.header.facts.corpusDigest, options));
+      const { settings, facts } = run.header;
+      if (settings.system && settings.scoring) {
+        return (await import("./qa-answers.js")).resumeAnswers(run, settings.system, settings.scoring, options);
+      }
+      const held = own(await reopenIndex(settings, facts.corpusDigest ?? "", options));
       await held.index.prepare(held.search);
       return finish(run, held, options);
     }),

@@ -9,6 +9,7 @@ import type { Call, Run, RunHeader } from "../store/run.js";
 import { withResources } from "./complete.js";
 import type { ResumeOptions } from "./kind.js";
 import { kindOfRun } from "./kinds.js";
+import { runLog, writeLogs } from "./logs.js";
 import { COUNT, checkNumber, checkRunOptions } from "./options.js";
 
 export interface RunListing extends Pick<Summary, "run" | "kind" | "title" | "metrics" | "counts"> {
@@ -40,12 +41,13 @@ export async function listRuns({ observer }: { observer?: Observer } = {}): Prom
   return listings;
 }
 
-/** A stored run's summary, computed from its trials, with its settings. `out` writes its rows again. */
-export function showRun(name: string, options: { out?: string } = {}): Promise<StoredRun> {
+/** A stored run's summary, computed from its trials, with its settings. `out` writes its rows again, and `log` all that it holds. */
+export function showRun(name: string, options: { out?: string; log?: string } = {}): Promise<StoredRun> {
   return reading(name, async (run) => {
     const kind = await kindOfRun(run);
     const { out } = await checkRunOptions(options);
     if (out) await writeJsonLines(out, kind.rows(run));
+    if (options.log !== undefined) await writeLogs(options.log, [await runLog(run.header.id)]);
     const { createdAt, seed, settings, versions } = run.header;
     return { ...summarize(run, kind.describe(run)), createdAt, seed, settings, versions };
   });

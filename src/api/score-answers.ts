@@ -2,7 +2,7 @@
 
 import { mean, sum } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
-import type { ModelSource } from "../core/model.js";
+import type { Model, ModelSource } from "../core/model.js";
 import type { Observer } from "../core/progress.js";
 import type { Trial } from "../core/task.js";
 import { counted } from "../core/wording.js";
@@ -53,29 +53,61 @@ const METRIC_NAMES = new Map<string, AnswerMetric>([
   ["llmscore", "judge"],
 ]);
 
+export const metricNamed = (written: string): string => METRIC_NAMES.get(plain(written)) ?? written.toLowerCase();
+
 /** BERTScore makes its batches from the trials that are waiting for it. */
 const BERTSCORE_TRIALS = 256;
 
-/** Checks the options. `defaults` are the metrics where none is named. */
-export function answerSettings(options: AnswerOptions, defaults: readonly AnswerMetric[]): AnswerSettings {
+/** Checks the options. `defaults` are the metrics where none is named, and `further` the caller's own. */
+export function answerSettings(
+  options: AnswerOptions,
+  defaults: readonly AnswerMetric[],
+  further: readonly string[] = [],
+): AnswerSettings {
   const { judge, stem, language, concurrency, cache, device } = options;
   const { bertscoreModel, bertscoreLayer, bertscoreIdf, bertscoreRescale } = options;
   checkNumber("--concurrency", concurrency, COUNT);
   checkNumber("--bertscore-layer", bertscoreLayer, { whole: true, min: 0 });
   const metrics = new Set<AnswerMetric>();
-  for (const written of options.metrics ?? defaults) {
-    const name = METRIC_NAMES.get(plain(written)) ?? written;
-    checkChoice("--metrics", name, ANSWER_METRICS);
-    metrics.add(name);
+  const named = (options.metrics ?? defaults).map(metricNamed);
+  for (const name of named) {
+    checkChoice("--metrics", name, [...ANSWER_METRICS, ...further]);
+    if (!further.includes(name)) metrics.add(name as AnswerMetric);
   }
   if (bertscoreModel || bertscoreLayer !== undefined || bertscoreIdf || bertscoreRescale) metrics.add("bertscore");
   if (judge !== undefined) metrics.add("judge");
   else if (metrics.has("judge")) throw usageError("The metric judge needs a model. Name one with --judge.");
-  if (metrics.size === 0) throw usageError(`--metrics names no metric. There are: ${ANSWER_METRICS.join(", ")}.`);
+  if (metrics.size + named.length === 0)
+    throw usageError(`--metrics names no metric. There are: ${ANSWER_METRICS.join(", ")}.`);
   return {
     metrics: [...metrics],
     ...{ stem, language, concurrency, cache, device },
     ...{ bertscoreModel, bertscoreLayer, bertscoreIdf, bertscoreRescale },
+  };
+}
+
+/** The options for scoring a run again: the `given` ones, and for the rest the run's own. */
+export function rescoringOptions(
+  earlier: Omit<AnswerOptions, "judge">,
+  earlierJudge: StoredModel | undefined,
+  given: AnswerOptions,
+): AnswerOptions {
+  const { metrics, stem, language, concurrency, device } = earlier;
+  const keeps = (metric: AnswerMetric) => given.metrics?.map(metricNamed).includes(metric) ?? true;
+  const { bertscoreModel, bertscoreLayer, bertscoreIdf, bertscoreRescale } = keeps("bertscore") ? earlier : given;
+  if (given.judge === undefined && earlierJudge && !earlierJudge.byName) {
+    throw usageError(`This run's judge (${earlierJudge.name}) was an object or a function. Give a judge again.`);
+  }
+  return {
+    ...{ metrics, stem, language, concurrency, device, judge: earlierJudge?.name },
+    // A layer is chosen for its model.
+    ...{
+      bertscoreModel,
+      bertscoreLayer: given.bertscoreModel ? undefined : bertscoreLayer,
+      bertscoreIdf,
+      bertscoreRescale,
+    },
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
   };
 }
 
@@ -84,6 +116,16 @@ const isEnglish = (references: readonly string[], language?: string) =>
   language
     ? /^en\b/i.test(language)
     : !references.some((text) => /[^\0-\x7f]/.test(text)) || languageOf(references) === "en";
+
+interface GivenTools {
+  judge?: ModelSource;
+  /** The judge, where the caller has it open already and will close it. */
+  openJudge?: Model;
+  /** The answers are still to come, so BERTScore's weights can load meanwhile. */
+  defers?: boolean;
+  concurrency?: number;
+  observer?: Observer;
+}
 
 export interface OpenAnswerTools extends AnswerTools {
   facts: AnswerFacts;
@@ -99,7 +141,7 @@ export interface OpenAnswerTools extends AnswerTools {
 export async function openAnswerTools(
   settings: AnswerSettings,
   references: readonly string[],
-  given: { judge?: ModelSource; concurrency?: number; observer?: Observer },
+  given: GivenTools,
   earlier?: AnswerFacts,
 ): Promise<OpenAnswerTools> {
   const { metrics, stem, language, concurrency, cache, device } = settings;
@@ -116,13 +158,16 @@ export async function openAnswerTools(
   }
 
   async function openEncoder() {
-    const { openBertScore } = await import("../scorers/bertscore.js");
+    const open = given.defers
+      ? (await import("../scorers/bertscore-deferred.js")).deferBertScore
+      : (await import("../scorers/bertscore.js")).openBertScore;
     const { bertscoreModel: model, bertscoreLayer: layer, bertscoreIdf: idf, bertscoreRescale: rescale } = settings;
-    return openBertScore({ references, model, layer, language, idf, rescale, device, observer });
+    return open({ references, model, layer, language, idf, rescale, device, observer });
   }
 
   // The judge first: a missing key should not come to light after a long download.
-  const judge = await openJudge();
+  const ownJudge = given.openJudge ? undefined : await openJudge();
+  const judge = given.openJudge ?? ownJudge;
   try {
     const bertScore = wants("bertscore") ? await openEncoder() : undefined;
     const bertscore = bertScore && { model: bertScore.model, layer: bertScore.layer, language: bertScore.language };
@@ -131,11 +176,11 @@ export async function openAnswerTools(
       facts: { script, judge: judge && source ? storedModel(source, judge, calls) : earlier?.judge, bertscore },
       concurrency: (bertScore ? BERTSCORE_TRIALS : 0) + (judge ? (judge.concurrency ?? 8) : 1),
       async close() {
-        await Promise.all([judge?.close?.(), bertScore?.close()]);
+        await Promise.all([ownJudge?.close?.(), bertScore?.close()]);
       },
     };
   } catch (error) {
-    await judge?.close?.();
+    await ownJudge?.close?.();
     throw error;
   }
 }

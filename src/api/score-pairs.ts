@@ -35,7 +35,7 @@ export interface Pair {
 const names = (list: string) => list.split(/,\s*/);
 
 /** Case, spaces, `_` and `-` do not count. */
-const NAMES = {
+export const NAMES = {
   candidate: names(
     `candidate, prediction, response, model answer, generated answer, predicted answer, candidate answer, actual output,
     actual answer, model output, model response, generated text, hypothesis, hyp, cand, pred, predicted, predictions,
@@ -136,7 +136,7 @@ const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
 const WRITTEN_LIST = new RegExp(String.raw`^\[\s*(?:(?:${QUOTED})[,\s]*)*\]$`);
 
 /** A list as JSON or pandas writes it into a cell. */
-function itemsOf(cell: string): string[] | undefined {
+export function itemsOf(cell: string): string[] | undefined {
   if (!WRITTEN_LIST.test(cell.trim())) return undefined;
   return (cell.match(new RegExp(QUOTED, "g")) ?? []).map((item) => {
     try {

@@ -8,9 +8,16 @@ import { type AnswerPair, answerScorers, mismatchesFor } from "../scorers/answer
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
 import { completeRun, withResources } from "./complete.js";
-import type { RunKind } from "./kind.js";
+import type { RescoreOptions, RunKind } from "./kind.js";
 import { checkRunOptions, type RunOptions } from "./options.js";
-import { type AnswerOptions, answerSettings, type OpenAnswerTools, openAnswerTools } from "./score-answers.js";
+import {
+  type AnswerOptions,
+  answerSettings,
+  metricNamed,
+  type OpenAnswerTools,
+  openAnswerTools,
+  rescoringOptions,
+} from "./score-answers.js";
 import { type ColumnOptions, type Columns, findColumns, headerNames, pairOf } from "./score-pairs.js";
 import { describeScores, type ScoreShape, scoreRows } from "./score-summary.js";
 
@@ -128,3 +135,16 @@ export const scoreKind: RunKind<ScoreShape> = {
       return finish(run, tools, options);
     }),
 };
+
+export const rescorePairs = (run: Run<ScoreShape>, options: RescoreOptions): Promise<Summary> =>
+  withResources(async (own) => {
+    const { settings: earlier, facts, seed } = run.header;
+    const keepsJudge = options.metrics?.map(metricNamed).includes("judge") ?? true;
+    const asked = rescoringOptions(earlier, keepsJudge ? facts.judge : undefined, options);
+    const settings = { ...earlier, ...answerSettings(asked, []) };
+    const { out } = await checkRunOptions(options);
+    const [cases, trials] = [[...run.cases.values()], run.trials];
+    const tools = own(await openAnswerTools(settings, referencesOf(cases), asked));
+    const plan = { kind: "score", settings, facts: { ...facts, ...tools.facts }, seed, out, cases, trials };
+    return finish(own(createRun<ScoreShape>(plan)), tools, options);
+  });

@@ -8,13 +8,26 @@ import { EXIT } from "./exit.js";
 import { addQa } from "./qa.js";
 import { addQuestions } from "./questions.js";
 import { addRead } from "./read.js";
+import { addRescore } from "./rescore.js";
 import { addResume } from "./resume.js";
 import { addRuns } from "./runs.js";
 import { addScore } from "./score.js";
 import { addShow } from "./show.js";
 
 // Each file here only declares its command. What it needs to run is imported when it runs, to keep the start quick.
-const COMMANDS = [addCode, addQuestions, addQa, addScore, addRead, addRuns, addShow, addResume, addDoctor, addDemo];
+const COMMANDS = [
+  addCode,
+  addQuestions,
+  addQa,
+  addScore,
+  addRead,
+  addRuns,
+  addShow,
+  addResume,
+  addRescore,
+  addDoctor,
+  addDemo,
+];
 
 const program = new Command("fairmark")
   .description("Evaluates language models, and gives a number that can be trusted.")

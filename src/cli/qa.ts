@@ -1,8 +1,9 @@
-import type { Command } from "commander";
-import type { RetrievalEvalOptions } from "../api/qa.js";
+import { type Command, Option } from "commander";
+import type { QaOptions } from "../api/qa-options.js";
 import { DEFAULT_CHUNK_CHARACTERS, DEFAULT_EMBEDDINGS, DEFAULT_RERANKER, SEARCH_TYPES } from "../retrieval/settings.js";
-import { parseNumber, withCallOptions, withRunOptions } from "./options.js";
+import { type ModelFlags, modelOptionsOf, parseNumber, withModelOptions, withRunOptions } from "./options.js";
 import type { OutputFlags } from "./output.js";
+import { withAnswerOptions } from "./score.js";
 
 /** The flags of `RetrievalOptions`, but for those that `withCallOptions` adds. */
 const withRetrievalOptions = (command: Command): Command =>
@@ -17,17 +18,72 @@ const withRetrievalOptions = (command: Command): Command =>
       parseNumber,
     );
 
+export const withEndpointOptions = (command: Command, heading: string): Command =>
+  command
+    .optionsGroup(heading)
+    .option("--endpoint <url>", 'an HTTP service: POST { "question" }, and read { "answer", "passages" }')
+    .option(
+      "--request <json>",
+      "another body, with {{question}} in it, or @FILE; or put {{question}} in the URL for a GET",
+    )
+    .option(
+      "--header <header>",
+      `such as 'Authorization: Bearer \${MY_TOKEN}', filled in from the environment; may be repeated`,
+      (header: string, earlier: string[] = []) => [...earlier, header],
+    )
+    .option("--answer-path <path>", "where the reply has the answer, such as choices.0.message.content")
+    .option("--passages-path <path>", "where it has the passages, such as sources.text")
+    .option("--timeout <seconds>", "the longest wait for one reply", parseNumber);
+
+/** The flags whose names differ from their options'. */
+export interface EndpointFlags {
+  header?: string[];
+  timeout?: number;
+}
+
+export const endpointOptionsOf = ({ header, timeout }: EndpointFlags) => ({ headers: header, timeoutSeconds: timeout });
+
+type QaFlags = Omit<QaOptions, "set"> & ModelFlags & EndpointFlags & OutputFlags & { retrievalOnly?: boolean };
+
+const EXAMPLES = `
+Examples:
+  fairmark qa set.json --docs docs/ --model openai:gpt-4o --judge anthropic:claude-sonnet-4-5
+  fairmark qa set.json --endpoint http://localhost:8000/ask
+  fairmark qa set.json --answers answers.csv
+  fairmark qa set.json --docs docs/ --retrieval-only`;
+
 export function addQa(program: Command): void {
   const command = program
     .command("qa")
     .description("evaluate question answering over documents")
-    .argument("<set>", "a question set: akasha's JSON, or a file in SQuAD's layout")
+    .argument("<set>", "a question set: JSON as akasha or SQuAD has it, JSONL, CSV or XLSX")
     .option("--docs <sources...>", "files, folders or URLs (default: a SQuAD file's own paragraphs)")
-    .requiredOption("--retrieval-only", "measure only the search, with no language model");
-  withRunOptions(withCallOptions(withRetrievalOptions(command))).action(
-    async (set: string, flags: RetrievalEvalOptions & OutputFlags) => {
-      const [{ evaluateRetrieval }, { printRun }] = await Promise.all([import("../api/qa.js"), import("./output.js")]);
-      await printRun(flags, (control) => evaluateRetrieval({ ...flags, ...control, set }));
-    },
+    .option("--diagnose", "also answer with no documents and with the true evidence, and say what to mend first")
+    .addOption(
+      new Option("--retrieval-only", "measure only the search, with no language model").conflicts([
+        "endpoint",
+        "answers",
+        "diagnose",
+      ]),
+    )
+    .addHelpText("after", EXAMPLES);
+  withEndpointOptions(command, "Your own system:").option(
+    "--answers <file>",
+    "answers that exist: question, response[, passages]",
   );
+  withRetrievalOptions(command).option(
+    "--passages <count>",
+    "how many the model is given, where they fit (default: 5)",
+    parseNumber,
+  );
+  withAnswerOptions(command, "bertscore,rouge-l and, judged by --judge or --model, the last two", "faithfulness");
+  withRunOptions(withModelOptions(command)).action(async (set: string, flags: QaFlags) => {
+    const evaluate = flags.retrievalOnly
+      ? (await import("../api/qa.js")).evaluateRetrieval
+      : (await import("../api/qa-answers.js")).evaluateAnswers;
+    const { printRun } = await import("./output.js");
+    await printRun(flags, (control) =>
+      evaluate({ ...flags, ...modelOptionsOf(flags), ...endpointOptionsOf(flags), ...control, set }),
+    );
+  });
 }

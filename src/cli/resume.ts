@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { ResumeOptions } from "../api/kind.js";
 import { parseNumber, withJsonOption } from "./options.js";
 import type { OutputFlags } from "./output.js";
+import { type EndpointFlags, endpointOptionsOf, withEndpointOptions } from "./qa.js";
 
 export function addResume(program: Command): void {
   const command = program
@@ -11,8 +12,11 @@ export function addResume(program: Command): void {
     .option("--concurrency <count>", "requests in flight at once", parseNumber)
     .option("--workers <count>", "samples tested at once", parseNumber)
     .option("--out <file>", "write one JSON line for each row (default: the run's own --out)");
-  withJsonOption(command).action(async (run: string, flags: ResumeOptions & OutputFlags) => {
+  withEndpointOptions(
+    withJsonOption(command),
+    "For a qa run whose endpoint has moved, or had a key written out:",
+  ).action(async (run: string, flags: ResumeOptions & EndpointFlags & OutputFlags) => {
     const [{ resumeRun }, { printRun }] = await Promise.all([import("../api/runs.js"), import("./output.js")]);
-    await printRun(flags, (control) => resumeRun(run, { ...flags, ...control }));
+    await printRun(flags, (control) => resumeRun(run, { ...flags, ...endpointOptionsOf(flags), ...control }));
   });
 }

@@ -4,12 +4,12 @@ import { parseList, parseNumber, withCallOptions, withRunOptions } from "./optio
 import type { OutputFlags } from "./output.js";
 
 /** The flags of `AnswerOptions`, but for those that `withCallOptions` adds. */
-export const withAnswerOptions = (command: Command, defaultMetrics: string): Command =>
+export const withAnswerOptions = (command: Command, defaultMetrics: string, ...further: string[]): Command =>
   command
     .optionsGroup("Scores:")
     .option(
       "--metrics <names>",
-      `of rouge-1, rouge-2, rouge-l, rouge-lsum, exact-match, f1, bertscore, judge (default: ${defaultMetrics})`,
+      `of rouge-1, rouge-2, rouge-l, rouge-lsum, exact-match, f1, bertscore, ${["judge", ...further].join(", ")} (default: ${defaultMetrics})`,
       parseList,
     )
     .option("--judge <model>", "the model that grades each answer, such as openai:gpt-4o")

@@ -8,9 +8,10 @@ export function addShow(program: Command): void {
     .description("print a stored run's summary, or all that it holds on one case")
     .argument("<run>", 'an id, a unique prefix of one, or "latest"')
     .argument("[case]", "a case's id, such as HumanEval/0")
-    .option("--out <file>", "write one JSON line for each row");
+    .option("--out <file>", "write one JSON line for each row")
+    .option("--log <file>", "write every prompt, passage, reply and verdict, as JSON or to a .txt file");
   withJsonOption(command).action(
-    async (run: string, caseId: string | undefined, flags: OutputFlags & { out?: string }) => {
+    async (run: string, caseId: string | undefined, flags: OutputFlags & { out?: string; log?: string }) => {
       const [{ showCase, showRun }, { printResult }, { formatCase, formatStoredRun }] = await Promise.all([
         import("../api/runs.js"),
         import("./output.js"),

@@ -1,4 +1,5 @@
 import type { CaseRecord, RunListing, StoredRun } from "../api/runs.js";
+import { outline } from "../report/outline.js";
 import { formatSummary, formatTable } from "../report/terminal.js";
 
 export function formatRuns(runs: readonly RunListing[]): string {
@@ -15,20 +16,6 @@ export function formatRuns(runs: readonly RunListing[]): string {
       .join(", "),
   ]);
   return formatTable(["Run", "Started", "What", "Scored", "Result"], rows);
-}
-
-/** Nested data as an indented list, with text as it reads and not as JSON writes it. */
-function outline(data: object, indent = ""): string[] {
-  return Object.entries(data).flatMap(([name, value]): string[] => {
-    if (value === undefined || value === null) return [];
-    const isNested =
-      typeof value === "object" && !(Array.isArray(value) && value.every((item) => typeof item === "number"));
-    const lines = isNested ? outline(value, `${indent}  `) : String(value).trimEnd().split("\n");
-    if (isNested) return lines.length > 0 ? [`${indent}${name}:`, ...lines] : [];
-    return lines.length === 1
-      ? [`${indent}${name}: ${lines[0]}`]
-      : [`${indent}${name}:`, ...lines.map((line) => `${indent}  | ${line}`)];
-  });
 }
 
 export function formatStoredRun(run: StoredRun): string {

@@ -25,6 +25,8 @@ interface EndpointSettings {
   keyHeader?: string;
   /** Further headers, asked for at each call. */
   headers?: () => Record<string, string | undefined>;
+  /** Further texts to keep out of error messages. */
+  secrets?: readonly string[];
 }
 
 const NO_CONNECTION = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|CERT|SSL|TLS|SIGNATURE/;
@@ -52,7 +54,7 @@ function parsedJson(text: string): unknown {
   }
 }
 
-export function openEndpoint({ url, setBy, key, keyHeader, headers: extra }: EndpointSettings): Endpoint {
+export function openEndpoint({ url, setBy, key, keyHeader, headers: extra, ...more }: EndpointSettings): Endpoint {
   if (!/^https?:\/\//i.test(String(url)) || !URL.canParse(String(url))) {
     throw usageError(`${setBy.address} must be an address that starts with http:// or https://.`);
   }
@@ -61,6 +63,7 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra }: End
   const base = new URL(url);
   const root = base.origin + base.pathname.replace(/\/+$/, "");
   const { shown, secrets } = withoutSecrets(base);
+  secrets.push(...(more.secrets ?? []));
   const headers: Record<string, string | undefined> = { "content-type": "application/json", "user-agent": "fairmark" };
   if (base.username || base.password) {
     const basic = Buffer.from(decodePercent(`${base.username}:${base.password}`)).toString("base64");

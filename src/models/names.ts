@@ -45,6 +45,9 @@ export function splitRemote(text: string): { url: URL; model: string } {
   return { url: new URL(address), model };
 }
 
+/** Of a field in a request's body. */
+export const SECRET_NAME = /api.?key|secret|password|authorization|(?:access|auth|bearer).?token$/i;
+
 const SECRET_PARAMETER = /key|token|secret|pass|sig|auth|credential|^code$/i;
 
 /** An address as it may be shown, and the secrets that it held. */

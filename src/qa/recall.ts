@@ -1,60 +1,75 @@
 import { mean } from "../core/collections.js";
 import type { Score, Scorer } from "../core/task.js";
-import type { Place } from "../documents/document.js";
 import type { Location } from "../questions/locate.js";
 import type { DocumentIndex } from "../retrieval/document-index.js";
 import type { RetrievalOptions } from "../retrieval/settings.js";
 import type { QaExpected, QaInput } from "./cases.js";
+import { holdsQuote, lettersOf } from "./passage-match.js";
+import type { ContextPassage, QaOutput, Retrieved } from "./system.js";
 
 /** Evidence further down than this adds nothing to `mrr`. */
 export const DEPTH = 10;
 export const RECALL_METRICS = ["recall@1", "recall@5", "mrr"] as const;
 const OPENING = /^.{0,80}/su;
 
-/** A passage as a run keeps it. Ten whole passages a question would make the run many times larger than its corpus. */
-export interface Retrieved extends Location, Place {
-  source: string;
-  score: number;
-  opening: string;
-}
-
-export interface RetrievalOutput {
-  passages: Retrieved[];
-}
-
 /** The options of a single choice stay out of the query: the wrong ones would lead it astray, and the right one help. */
 export async function retrieve(
   index: DocumentIndex,
   { question }: QaInput,
   search: RetrievalOptions["search"],
-): Promise<RetrievalOutput> {
-  const found = await index.search(question, { k: DEPTH, search });
-  return { passages: found.map(({ id: _, text, ...place }) => ({ ...place, opening: OPENING.exec(text)?.[0] ?? "" })) };
+  wanted = DEPTH,
+): Promise<{ ranked: Retrieved[]; found: ContextPassage[] }> {
+  const passages = await index.search(question, { k: Math.max(DEPTH, wanted), search });
+  return {
+    ranked: passages
+      .slice(0, DEPTH)
+      .map(({ id: _, text, ...place }) => ({ ...place, opening: OPENING.exec(text)?.[0] ?? "" })),
+    found: passages.slice(0, wanted).map(({ id: _, score: __, ...passage }) => passage),
+  };
 }
 
 export type LeftOut = "unanswerable" | "summary" | "no evidence" | "stale";
 
 /** Why retrieval cannot be measured on a question, if it cannot. */
-export function whyLeftOut({ type, locations }: QaExpected): LeftOut | undefined {
+export function whyLeftOut({ type, evidence, locations }: QaExpected): LeftOut | undefined {
   if (type === "irrelevant") return "unanswerable";
   if (type === "summary") return "summary";
-  if (locations.length === 0) return "no evidence";
-  return locations.some((places) => places.length === 0) ? "stale" : undefined;
+  if (evidence.length === 0) return "no evidence";
+  return locations?.some((places) => places.length === 0) ? "stale" : undefined;
 }
+
+/** Its evidence has left the documents, so its answer may no longer be right. */
+export const isStale = (expected: QaExpected): boolean => whyLeftOut(expected) === "stale";
 
 /** A quote may run over the end of a chunk, or over several. Then the chunk with half of it, or half full of it, counts. */
-function holds(passage: Location, evidence: Location): boolean {
-  const overlap = Math.min(passage.end, evidence.end) - Math.max(passage.start, evidence.start);
-  const shorter = Math.min(passage.end - passage.start, evidence.end - evidence.start);
-  return passage.hash === evidence.hash && overlap >= shorter / 2;
+function holds({ hash, start = 0, end = 0 }: Partial<Location>, evidence: Location): boolean {
+  const overlap = Math.min(end, evidence.end) - Math.max(start, evidence.start);
+  return hash === evidence.hash && overlap >= Math.min(end - start, evidence.end - evidence.start) / 2;
 }
 
-function scoreRetrieval(expected: QaExpected, { passages }: RetrievalOutput): Score {
+const rankOf = (index: number) => index + 1 || Number.POSITIVE_INFINITY;
+
+const ranksByPlace = ({ locations = [] }: QaExpected, passages: readonly Partial<Location>[]) =>
+  locations.map((places) => rankOf(passages.findIndex((passage) => places.some((place) => holds(passage, place)))));
+
+function ranksByText({ evidence }: QaExpected, passages: readonly ContextPassage[]): number[] {
+  const texts = passages.map(({ text }) => lettersOf(text));
+  return evidence
+    .map(({ quote }) => lettersOf(quote))
+    .map((quote) => rankOf(texts.findIndex((text) => holdsQuote(text, quote))));
+}
+
+/** Whether the answer was written with all of the evidence in view. Nothing if the system did not show its passages. */
+export function contextHoldsEvidence(expected: QaExpected, { passages, context = [] }: QaOutput): boolean | undefined {
+  if (passages) return ranksByPlace(expected, context).every(Number.isFinite);
+  return context.length > 0 ? ranksByText(expected, context).every(Number.isFinite) : undefined;
+}
+
+function scoreRetrieval(expected: QaExpected, { passages, context = [] }: QaOutput): Score {
   const leftOut = whyLeftOut(expected);
   if (leftOut) return { values: {}, label: leftOut };
-  const ranks = expected.locations.map(
-    (places) => passages.findIndex((passage) => places.some((place) => holds(passage, place))) + 1 || Infinity,
-  );
+  if (!passages && context.length === 0) return { values: {}, label: "no passages" };
+  const ranks = passages ? ranksByPlace(expected, passages) : ranksByText(expected, context.slice(0, DEPTH));
   const recallAt = (k: number) => mean(ranks.map((rank) => Number(rank <= k)));
   const first = Math.min(...ranks);
   return {
@@ -65,7 +80,7 @@ function scoreRetrieval(expected: QaExpected, { passages }: RetrievalOutput): Sc
 }
 
 /** recall@k is the share of a question's evidence in the first k passages; `mrr` goes by the first that holds any. */
-export const recallScorer: Scorer<QaInput, QaExpected, RetrievalOutput> = {
+export const recallScorer: Scorer<QaInput, QaExpected, QaOutput> = {
   name: "retrieval",
   score: async ({ expected, output }) => scoreRetrieval(expected, output),
 };

@@ -59,8 +59,8 @@ export function mismatchesFor(
   });
 }
 
-/** Some models think again in the middle of a reply. */
-function gradedText(reply: string): string {
+/** A reply without its thinking. Some models think again in the middle. */
+export function gradedText(reply: string): string {
   const parts = reply.includes("<think") ? reply.split(/(?=<think(?:ing)?>)/) : [reply];
   return parts.map(withoutThinking).join("").trim();
 }
@@ -97,10 +97,14 @@ async function scoreMeaning({ answer, references, mismatch }: AnswerPair, bertSc
   return { values };
 }
 
-/** One scorer for each tool, so that one's fault costs no other's score. `pairOf` gives nothing where none applies. */
+/**
+ * One scorer for each tool, so that one's fault costs no other's score. `pairOf` gives nothing where none applies.
+ * BERTScore starts first and is waited for last, so it works while the judge and the `further` scorers wait for calls.
+ */
 export function answerScorers<Input, Expected, Output>(
   tools: AnswerTools,
   pairOf: (trial: { input: Input; expected: Expected; output: Output }) => AnswerPair | undefined,
+  further: readonly Scorer<Input, Expected, Output>[] = [],
 ): Scorer<Input, Expected, Output>[] {
   const scorer = (
     name: string,
@@ -114,9 +118,19 @@ export function answerScorers<Input, Expected, Output>(
   });
   const { bertScore, judge } = tools;
   const wordMetrics = WORD_METRICS.filter((metric) => tools.metrics.includes(metric));
+  const underWay = new WeakMap<TrialContext, Promise<Score>>();
+  function meaningOf(pair: AnswerPair, context: TrialContext, encoder: BertScore): Promise<Score> {
+    const meaning = underWay.get(context) ?? scoreMeaning(pair, encoder);
+    underWay.set(context, meaning);
+    return meaning;
+  }
   return [
-    scorer("words", (pair) => scoreWords(pair, wordMetrics, tools)),
-    ...(bertScore ? [scorer("bertscore", (pair) => scoreMeaning(pair, bertScore))] : []),
+    scorer("words", (pair, context) => {
+      if (bertScore) meaningOf(pair, context, bertScore).catch(() => {});
+      return scoreWords(pair, wordMetrics, tools);
+    }),
     ...(judge ? [scorer("judge", (pair, context) => judgeAnswer(judge, pair, context))] : []),
+    ...further,
+    ...(bertScore ? [scorer("bertscore", (pair, context) => meaningOf(pair, context, bertScore))] : []),
   ];
 }

@@ -1,0 +1,186 @@
+import { join } from "node:path";
+import { halt, usageError } from "../core/errors.js";
+import type { ModelSource } from "../core/model.js";
+import type { Observer } from "../core/progress.js";
+import type { Summary } from "../core/summary.js";
+import { outline } from "../report/outline.js";
+import { formatSummary, printable } from "../report/terminal.js";
+import type { RetrievalOptions, SearchType } from "../retrieval/settings.js";
+import { type LogFormat, type RunLog, runLog, writeLogs } from "./logs.js";
+import type { ModelOptions } from "./model-options.js";
+import { checkChoice, type RunOptions } from "./options.js";
+import { evaluateAnswers } from "./qa-answers.js";
+import type { DataSource } from "./qa-index.js";
+import type { QaOptions } from "./qa-options.js";
+import { writeQuestions } from "./questions.js";
+import type { AnswerOptions } from "./score-answers.js";
+
+/** Each method takes these too, for that one call. */
+export interface DocumentEvalOptions
+  extends ModelOptions,
+    Omit<AnswerOptions, "judge">,
+    Omit<RetrievalOptions, "search">,
+    Pick<RunOptions, "seed" | "observer" | "signal"> {
+  /** `fact` (the default), `summary`, `irrelevant` or `compared`, or several. A set that is evaluated names its own. */
+  questionType?: string | readonly string[];
+  /** `essay` (the default) or `single_choice`. */
+  questionStyle?: string;
+  /** A search of ours or of akasha's, or a function. */
+  searchType?: RetrievalOptions["search"] | (string & {});
+  /** The judge. The default is `model`. */
+  evalModel?: ModelSource;
+  /** Keeps each call's log for `saveLogs`. */
+  keepLogs?: boolean;
+  /** Writes progress, each question's result and the summary to standard error. */
+  verbose?: boolean;
+}
+
+export interface QuestionSetOptions extends DocumentEvalOptions {
+  dataSource: DataSource;
+  /** The default is 10. */
+  questionNum?: number;
+  /** The default is 4. It counts only for single choice. */
+  choiceNum?: number;
+  /** The default is `questionset/RUN.json`. */
+  outputFilePath?: string;
+}
+
+export interface CreatedQuestionSet {
+  questions: string[];
+  /** As in the file: text, or the numbered options and then the right one's number. */
+  answers: (string | string[])[];
+  path: string;
+  /** Its `shortfall` says why there are fewer questions than were asked for. */
+  summary: Summary;
+}
+
+export interface EvaluateOptions extends DocumentEvalOptions, Omit<QaOptions, "set" | "docs" | "search" | "judge"> {
+  questionSetFile: string;
+  dataSource?: DataSource;
+}
+
+/** akasha's searches, and the nearest of ours. */
+const SEARCHES = new Map<unknown, SearchType>([
+  ["auto", "hybrid"],
+  ["merge", "hybrid"],
+  ["bm25", "keyword"],
+  ["tfidf", "keyword"],
+  ["knn", "vector"],
+  ["svm", "vector"],
+  ["faiss", "vector"],
+  ["auto_rerank", "rerank"],
+]);
+
+const tell = (text: string) => void process.stderr.write(`${printable(text)}\n`);
+
+const PROGRESS_STEPS = 10;
+
+function verboseObserver(observer?: Observer): Observer {
+  const shownStep = new Map<string, number>();
+  return {
+    progress(stage, done, total, unit) {
+      observer?.progress?.(stage, done, total, unit);
+      const step = Math.floor((PROGRESS_STEPS * done) / total);
+      if (step > (shownStep.get(stage) ?? 0)) tell(`${stage} ${done}/${total}`);
+      shownStep.set(stage, step);
+    },
+    notice(message) {
+      observer?.notice?.(message);
+      tell(message);
+    },
+  };
+}
+
+/** Writes question sets from documents and evaluates on them, in the manner of akasha's `eval`. */
+export class DocumentEval {
+  /** With `keepLogs`, one for each call so far. */
+  readonly logs: RunLog[] = [];
+  readonly #options: DocumentEvalOptions;
+
+  constructor(options: DocumentEvalOptions = {}) {
+    this.#options = { ...options };
+  }
+
+  createQuestionSet(options: QuestionSetOptions): Promise<CreatedQuestionSet> {
+    return this.#create(options);
+  }
+
+  async createTopicQuestionSet(options: QuestionSetOptions & { topic: string }): Promise<CreatedQuestionSet> {
+    if (typeof options.topic !== "string" || options.topic.trim() === "") throw usageError("topic must be some text.");
+    return this.#create(options);
+  }
+
+  /** The summary is the object that `fairmark qa --json` prints. */
+  async evaluate(given: EvaluateOptions): Promise<Summary> {
+    const options = this.#merged(given);
+    const { questionSetFile: set, dataSource: docs, evalModel: judge } = options;
+    if (typeof set !== "string") throw usageError("questionSetFile must be the path of a question set.");
+    const summary = await evaluateAnswers({ ...options, set, docs, judge });
+    await this.#record(summary, options);
+    return summary;
+  }
+
+  /** Writes `logs` as JSON, or as text where the name ends in `.txt`, and gives the file's path. */
+  async saveLogs(path?: string, format?: LogFormat): Promise<string> {
+    checkChoice("The log's format", format, ["json", "txt"]);
+    if (this.logs.length === 0) process.emitWarning("The log is empty: only calls made with keepLogs are kept.");
+    const target = path || join("logs", `${new Date().toISOString().replace(/[:.]/g, "-")}.${format ?? "json"}`);
+    await writeLogs(target, this.logs, format);
+    return target;
+  }
+
+  async #create(given: QuestionSetOptions & { topic?: string }): Promise<CreatedQuestionSet> {
+    const options = this.#merged(given);
+    const { dataSource: docs, questionNum: n, questionType: type, questionStyle: style, choiceNum } = options;
+    // The manual passes a number of choices with essays too.
+    const choices = /choice/i.test(style ?? "") ? choiceNum : undefined;
+    const out = options.outputFilePath || undefined;
+    const { summary, questions, answers, path } = await writeQuestions({
+      ...options,
+      docs,
+      n,
+      type,
+      style,
+      choices,
+      out,
+    });
+    await this.#record(summary, options);
+    if (path === undefined) throw halt(summary.shortfall ?? "No question passed the checks.");
+    return { questions: questions.map(({ question }) => question), answers, path, summary };
+  }
+
+  #merged<Given extends DocumentEvalOptions>(given: Given) {
+    const defined = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
+    const options = { ...this.#options, ...(Object.fromEntries(defined) as unknown as Given) };
+    const { searchType, verbose, observer } = options;
+    const named = typeof searchType === "string" ? searchType.toLowerCase() : searchType;
+    const search = SEARCHES.get(named) ?? (named as RetrievalOptions["search"]);
+    return { ...options, search, observer: verbose ? verboseObserver(observer) : observer };
+  }
+
+  async #record(summary: Summary, { keepLogs, verbose }: DocumentEvalOptions): Promise<void> {
+    // A script has no exit status to show that it got less than it asked for.
+    if (summary.shortfall && !verbose) process.emitWarning(printable(summary.shortfall));
+    if (!keepLogs && !verbose) return;
+    const log = await runLog(summary.run);
+    if (keepLogs) this.logs.push(log);
+    if (!verbose) return;
+    for (const { id, input, trials } of log.cases) {
+      const { output, scores = {}, fault } = trials[0] ?? {};
+      const { question = Object(output).question } = Object(input);
+      const values = Object.values(scores).flatMap((score) => Object.entries(score.values));
+      const figures = values
+        .filter(([name]) => !name.endsWith("-floor"))
+        .map(([name, value]) => `${name} ${Number(value.toFixed(3))}`);
+      const outcome = Object.values(scores).flatMap(({ label }) => label ?? []);
+      const shown = {
+        question,
+        answer: Object(output).answer,
+        result: [...outcome, ...figures].join(", ") || undefined,
+        fault,
+      };
+      tell(outline({ [`case ${id}`]: shown }).join("\n"));
+    }
+    tell(formatSummary(summary));
+  }
+}

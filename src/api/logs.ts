@@ -1,0 +1,64 @@
+import { groupBy, sum } from "../core/collections.js";
+import type { Summary } from "../core/summary.js";
+import { checkOutputPath, writeWhole } from "../files/write.js";
+import { outline } from "../report/outline.js";
+import { summarize } from "../report/summary.js";
+import { openRun } from "../store/catalog.js";
+import type { RunHeader } from "../store/run.js";
+import { withResources } from "./complete.js";
+import { kindOfRun } from "./kinds.js";
+import type { CaseRecord } from "./runs.js";
+
+/** All that explains a run's scores. Like the run, it holds no key. */
+export interface RunLog extends Pick<RunHeader, "createdAt" | "seed" | "settings" | "versions"> {
+  summary: Summary;
+  /** What the model calls that were not cached took, added up. */
+  modelSeconds: number;
+  /** With every prompt, passage, reply, verdict and reason. */
+  cases: CaseRecord[];
+}
+
+export type LogFormat = "json" | "txt";
+
+export function runLog(name: string): Promise<RunLog> {
+  return withResources(async (own) => {
+    const run = own(openRun(name));
+    const { createdAt, seed, settings, versions } = run.header;
+    const summary = summarize(run, (await kindOfRun(run)).describe(run));
+    const calls = [...run.calls()];
+    const callsByTrial = groupBy(calls, ({ trial }) => trial);
+    const cases = Array.from(
+      groupBy(run.trials, ({ caseId }) => caseId),
+      ([caseId, trials]) => ({
+        ...run.caseOf({ caseId }),
+        trials: trials.map((trial) => ({ ...trial, calls: callsByTrial.get(trial.position) ?? [] })),
+      }),
+    );
+    const modelSeconds = sum(calls.map(({ reply }) => (reply.cached ? 0 : (reply.latencyMs ?? 0)))) / 1000;
+    return { createdAt, seed, settings, versions, summary, modelSeconds, cases };
+  });
+}
+
+const indented = (data: object) => JSON.stringify(data, null, 2);
+
+// A case at a time: a whole log may be longer than a string can be.
+function* asJson(logs: readonly RunLog[]): Generator<string> {
+  yield "[";
+  for (const [index, { cases, ...head }] of logs.entries()) {
+    yield `${index > 0 ? "," : ""}\n${indented(head).slice(0, -2)},\n  "cases": [`;
+    for (const [at, record] of cases.entries()) yield `${at > 0 ? "," : ""}\n${indented(record)}`;
+    yield "]}";
+  }
+  yield "]\n";
+}
+
+function* asText(logs: readonly RunLog[]): Generator<string> {
+  for (const { cases, ...head } of logs) for (const part of [head, ...cases]) yield `${outline(part).join("\n")}\n\n`;
+}
+
+/** JSON, or indented text where the name ends in `.txt`. */
+export async function writeLogs(path: string, logs: readonly RunLog[], format?: LogFormat): Promise<void> {
+  await checkOutputPath(path);
+  const isText = format ? format === "txt" : /\.txt$/i.test(path);
+  await writeWhole(path, isText ? asText(logs) : asJson(logs));
+}

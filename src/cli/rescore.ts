@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import type { RescoreOptions } from "../api/kind.js";
+import { parseList, parseNumber, withCallOptions, withJsonOption } from "./options.js";
+import type { OutputFlags } from "./output.js";
+import { withAnswerOptions } from "./score.js";
+
+export function addRescore(program: Command): void {
+  const command = program
+    .command("rescore")
+    .description("score a run's stored answers or programs again, as a new run")
+    .argument("<run>", 'an id, a unique prefix of one, or "latest"')
+    .option("--out <file>", "write one JSON line for each row");
+  withAnswerOptions(withJsonOption(command), "the run's own", "faithfulness")
+    .optionsGroup("For a qa run:")
+    .option("--set <file>", "a corrected question set")
+    .option("--docs <sources...>", "where the run's documents are now")
+    .option("--diagnose", "also have the run's model answer with no documents and with the true evidence")
+    .optionsGroup("For a code run:")
+    .option("-k <list>", "the k of each pass@k, such as 1,5", (text) => parseList(text).map(parseNumber))
+    .option("--timeout <seconds>", "CPU time for each sample", parseNumber)
+    .option("--python <path>", "the interpreter, or a virtual environment")
+    .option("--workers <count>", "samples tested at once", parseNumber);
+  withCallOptions(command).action(async (run: string, flags: RescoreOptions & OutputFlags & { timeout?: number }) => {
+    const [{ rescoreRun }, { printRun }] = await Promise.all([import("../api/rescore.js"), import("./output.js")]);
+    await printRun(flags, (control) => rescoreRun(run, { ...flags, timeoutSeconds: flags.timeout, ...control }));
+  });
+}

@@ -1,0 +1,77 @@
+import type { Model } from "../core/model.js";
+import type { Score, Scorer, TrialContext } from "../core/task.js";
+import { gradedText } from "../scorers/answer.js";
+import { readChoice } from "../scorers/choice.js";
+import { judgeAnswer } from "../scorers/judge.js";
+import { declines } from "../scorers/refusal.js";
+import { unitsOf } from "../text/words.js";
+import type { Answerer } from "./answering.js";
+import type { QaExpected, QaInput } from "./cases.js";
+import { contextHoldsEvidence, whyLeftOut } from "./recall.js";
+import type { Probes, QaOutput } from "./system.js";
+
+export const DIAGNOSES = [
+  "right thanks to the documents",
+  "knew it anyway",
+  "retrieval missed it",
+  "misread it",
+] as const;
+export type Diagnosis = (typeof DIAGNOSES)[number];
+
+/** Without a judge, an answer is right if it has this share of what the reference adds to the question. */
+const LEAST_SHARE_OF_WORDS = 2 / 3;
+const FILLER = new Set("a an the of in on at to by for is are was were it its and 的 是 为 在 了".split(" "));
+
+function holdsReference(answer: string, reference: string, question: string): boolean {
+  const [given, asked] = [new Set(unitsOf(answer)), new Set(unitsOf(question))];
+  const all = unitsOf(reference);
+  const added = all.filter((word) => !asked.has(word) && !FILLER.has(word));
+  const wanted = added.length > 0 ? added : all;
+  if (wanted.length === 0 || wanted.some((word) => /^\d+$/.test(word) && !given.has(word))) return false;
+  return wanted.filter((word) => given.has(word)).length >= LEAST_SHARE_OF_WORDS * wanted.length;
+}
+
+/**
+ * Has each question answered with no documents and with its true evidence, and sorts it. This is a scorer because it
+ * reads the evidence, which the system under test must never see. `answerer` is not needed for probes that exist.
+ */
+export function diagnosisScorer(answerer?: Answerer, judge?: Model): Scorer<QaInput, QaExpected, QaOutput> {
+  async function probe(input: QaInput, { evidence }: QaExpected, context: TrialContext): Promise<Probes> {
+    if (!answerer) throw new Error("No model is open to diagnose with.");
+    const quotes = evidence.map(({ source, quote }) => ({ source, text: quote }));
+    const withoutDocuments = (await answerer.answer(input, undefined, context)).answer;
+    return { withoutDocuments, withEvidence: (await answerer.answer(input, quotes, context)).answer };
+  }
+
+  return {
+    name: "diagnosis",
+    async score({ input, expected, output }, context): Promise<Score> {
+      if (whyLeftOut(expected)) return { values: {} };
+      const { question, options } = input;
+      async function isRight(reply: string): Promise<boolean> {
+        const [answer, references] = [gradedText(reply), expected.answers];
+        if (options) return readChoice(answer, options) === expected.rightOption;
+        if (judge) return (await judgeAnswer(judge, { question, references, answer }, context)).values.judge === 1;
+        return !declines(answer) && references.some((reference) => holdsReference(answer, reference, question));
+      }
+      const probes = output.probes ?? (await probe(input, expected, context));
+      // In turn, so that equal answers share one verdict.
+      const right = await isRight(output.answer ?? "");
+      const knew = await isRight(probes.withoutDocuments);
+      const canRead = await isRight(probes.withEvidence);
+
+      const found = contextHoldsEvidence(expected, output);
+      let diagnosis: Diagnosis = knew ? "knew it anyway" : "right thanks to the documents";
+      // Better retrieval would not help a model that fails with the evidence before it.
+      if (!right) diagnosis = canRead && !found ? "retrieval missed it" : "misread it";
+      return {
+        values: {
+          "right-as-tested": Number(right),
+          "right-without-documents": Number(knew),
+          "right-with-evidence": Number(canRead),
+        },
+        detail: { diagnosis, evidenceInContext: found, probes },
+      };
+    },
+  };
+}

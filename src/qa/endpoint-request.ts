@@ -1,0 +1,130 @@
+import { messageOf, usageError } from "../core/errors.js";
+import { SECRET_NAME, withoutSecrets } from "../models/names.js";
+
+export interface EndpointSettings {
+  /** With `{{question}}` in it and no `request`, it is called by GET. */
+  url: string;
+  /** The JSON body, with `{{question}}` in one of its texts. */
+  request?: string;
+  /** Each as `Name: value`. */
+  headers?: readonly string[];
+  answerPath?: string;
+  passagesPath?: string;
+  timeoutSeconds?: number;
+}
+
+/** As a run keeps them: without the secrets that were written out. `withheld` names the options that held one. */
+export interface StoredEndpoint extends EndpointSettings {
+  withheld: ("endpoint" | "request" | "header")[];
+}
+
+const QUESTION = /\{\{\s*question\s*\}\}/;
+const VARIABLE = /\$\{(\w+)\}/g;
+/** One pass fills in both, so that a question cannot name a variable. */
+const PLACEHOLDER = new RegExp(`${QUESTION.source}|${VARIABLE.source}`, "g");
+const ONLY_VARIABLES = new RegExp(`^(?:(?:Bearer|Basic|Token) )?(?:${VARIABLE.source})+$`, "i");
+const DEFAULT_REQUEST = '{"question":"{{question}}"}';
+
+function variable(name: string): string {
+  const value = process.env[name]?.trim();
+  if (!value) throw usageError(`The endpoint's settings use \${${name}}, which is not set in the environment or .env.`);
+  return value;
+}
+
+const filled = (template: string, question: string, encode = (text: string) => text) =>
+  template.replace(PLACEHOLDER, (_, name?: string) => encode(name ? variable(name) : question));
+
+function parseRequest(template: string): unknown {
+  // A placeholder that stands bare is a text too.
+  const quoted = template.replace(new RegExp(String.raw`"(?:[^"\\]|\\.)*"|${QUESTION.source}`, "g"), (found) =>
+    found.startsWith('"') ? found : `"${found}"`,
+  );
+  try {
+    return JSON.parse(quoted);
+  } catch (error) {
+    const position = /position \d+/.exec(messageOf(error))?.[0] ?? "its start";
+    throw usageError(`--request must be JSON, such as ${DEFAULT_REQUEST}. It goes wrong at ${position}.`);
+  }
+}
+
+function splitHeader(header: string): [name: string, value: string] {
+  const [, name, value = ""] = /^\s*([\w-]+)\s*:(.*)$/s.exec(header) ?? [];
+  if (!name) throw usageError(`--header is written "Name: value", such as 'Authorization: Bearer \${MY_TOKEN}'.`);
+  return [name.toLowerCase(), value.trim()];
+}
+
+function splitUrl(url: string): { origin: string; path: string } {
+  const [, origin = "", path = ""] = /^(https?:\/\/[^/?#]+)([^#]*)/i.exec(url.trim()) ?? [];
+  if (URL.canParse(origin) && !/[{}]/.test(origin)) return { origin, path };
+  throw usageError("--endpoint must be an address that starts with http:// or https://.");
+}
+
+/** The texts of a body that stand under names such as `api_key`. */
+function secretsIn(body: unknown): string[] {
+  const secrets: string[] = [];
+  JSON.stringify(body, (name, value) => {
+    if (typeof value === "string" && (SECRET_NAME.test(name) || /^(?:key|token)$/i.test(name))) secrets.push(value);
+    return value;
+  });
+  return secrets;
+}
+
+const writtenOut = (values: readonly string[]) => values.filter((value) => !ONLY_VARIABLES.test(value));
+
+export function storedEndpoint(settings: EndpointSettings): StoredEndpoint {
+  const { url, request, headers = [] } = settings;
+  const { shown, secrets } = withoutSecrets(new URL(url));
+  const holdsSecret = {
+    endpoint: writtenOut(secrets).length > 0,
+    request: request !== undefined && writtenOut(secretsIn(parseRequest(request))).length > 0,
+    // Any header may be the key, whatever its name.
+    header: writtenOut(headers.map((header) => splitHeader(header)[1])).length > 0,
+  };
+  return {
+    ...settings,
+    url: holdsSecret.endpoint ? shown : url,
+    request: holdsSecret.request ? undefined : request,
+    headers: holdsSecret.header ? undefined : settings.headers,
+    withheld: (["endpoint", "request", "header"] as const).filter((option) => holdsSecret[option]),
+  };
+}
+
+/** Checks the settings, and reads the variables that they name. */
+export function requestsOf({ url, request, headers: written = [] }: EndpointSettings) {
+  const { origin, path } = splitUrl(url);
+  const template = request ?? (QUESTION.test(path) ? undefined : DEFAULT_REQUEST);
+  const body = template === undefined ? undefined : parseRequest(template);
+  if (!QUESTION.test(path + template))
+    throw usageError("--request must say where the question goes, with {{question}}.");
+
+  const headers = Object.fromEntries(written.map(splitHeader).map(([name, value]) => [name, filled(value, "")]));
+  for (const [name, value] of Object.entries(headers)) {
+    if (/[^ -~]/.test(value)) throw usageError(`The header ${name} holds a character that no header may have.`);
+  }
+  const { shown, secrets: inUrl } = withoutSecrets(new URL(url));
+  const secrets = [
+    ...[...[url, request, ...written].join(" ").matchAll(VARIABLE)].map(([, name = ""]) => variable(name)),
+    ...Object.values(headers).map((value) => value.split(" ").at(-1) ?? ""),
+    ...inUrl,
+    ...secretsIn(body),
+  ];
+  return {
+    origin,
+    address: shown,
+    headers,
+    secrets,
+    requestFor: (question: string) => ({
+      // Through URL, which encodes what the user typed in another script.
+      path: new URL(origin + filled(path, Buffer.from(question).toString(), encodeURIComponent)).href.replace(
+        /^https?:\/\/[^/]+/,
+        "",
+      ),
+      body:
+        body === undefined
+          ? undefined
+          : JSON.parse(JSON.stringify(body), (_, value) =>
+              typeof value === "string" ? filled(value, question) : value,
+            ),
+    }),
+  };
+}

@@ -1,0 +1,76 @@
+import * as z from "zod/mini";
+import { fault } from "../core/errors.js";
+import type { Observer } from "../core/progress.js";
+import { CallError } from "../models/call-error.js";
+import { openCaller } from "../models/caller.js";
+import { type Endpoint, openEndpoint } from "../models/endpoint.js";
+import { DEFAULT_CONCURRENCY } from "../models/limits.js";
+import { type EndpointSettings, requestsOf } from "./endpoint-request.js";
+import { answerTextOf, contextOf, type QaOutput, type System } from "./system.js";
+import { askedText } from "./wording.js";
+
+const ANY_JSON = z.custom<unknown>((value) => value !== undefined);
+
+/** `choices.0.text`, also written `$.choices[0].text`. A name after a list is taken of each item. */
+function valueAt(json: unknown, path: string): unknown {
+  const step = (value: unknown, key: string): unknown => {
+    if (Array.isArray(value)) return /^-?\d+$/.test(key) ? value.at(Number(key)) : value.map((item) => step(item, key));
+    return typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Object(value)[key] : undefined;
+  };
+  return (path.replace(/^\$/, "").match(/[^.[\]*/]+/g) ?? []).reduce(step, json);
+}
+
+function outputOf(json: unknown, { answerPath = "answer", passagesPath = "passages" }: EndpointSettings): QaOutput {
+  const answer = answerTextOf(typeof json === "string" ? json : valueAt(json, answerPath));
+  if (answer === undefined) {
+    const fields = Object.keys(Object(json)).slice(0, 20).join(", ") || "nothing";
+    throw new CallError("rejected", `no text at "${answerPath}" of a reply that has ${fields}; see --answer-path`);
+  }
+  const context = contextOf(valueAt(json, passagesPath));
+  if (!context) throw new CallError("rejected", `no texts at "${passagesPath}" of its reply; see --passages-path`);
+  return { answer, context };
+}
+
+/** The user's HTTP service, with the retries and patience that models get. Nothing is cached. */
+export function endpointSystem(
+  settings: EndpointSettings,
+  concurrency = DEFAULT_CONCURRENCY,
+  observer?: Observer,
+): System {
+  const { origin, address, headers, secrets, requestFor } = requestsOf(settings);
+  const setBy = { key: "--header", address: "--endpoint" };
+  const server = openEndpoint({ url: origin, setBy, headers: () => headers, secrets });
+  const endpoint: Endpoint = Object.create(server, { address: { value: address } });
+  const call = openCaller("The endpoint", endpoint, concurrency, observer);
+  const { timeoutSeconds } = settings;
+  let hasAnswered = false;
+
+  async function send(question: string, signal: AbortSignal): Promise<QaOutput> {
+    const { path, body } = requestFor(question);
+    const limit = timeoutSeconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
+    try {
+      const json = await server.call(path, body, ANY_JSON, limit ? AbortSignal.any([signal, limit]) : signal);
+      const output = outputOf(json, settings);
+      hasAnswered = true;
+      return output;
+    } catch (error) {
+      if (limit?.aborted) throw fault(`The endpoint gave no reply in ${timeoutSeconds} s.`);
+      // From a service that answers other questions, "not found" is about this one.
+      const aboutQuestion = error instanceof CallError && error.trouble === "not-found" && hasAnswered;
+      throw aboutQuestion ? new CallError("rejected", error.message) : error;
+    }
+  }
+
+  return {
+    concurrency,
+    async solve(input, { signal }) {
+      const question = askedText(input);
+      const { value, latencyMs } = await call(
+        (attempt) => send(question, attempt),
+        () => question,
+        signal,
+      );
+      return { ...value, latencyMs };
+    },
+  };
+}

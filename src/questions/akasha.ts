@@ -2,9 +2,8 @@ import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { type FileRecord, fieldOf, optionalText, requiredText } from "../files/records.js";
 import { optionalIndex, questionText, recordOf, requiredList } from "./json-shape.js";
-import type { Evidence, Question, QuestionSet } from "./question-set.js";
+import { type Evidence, type Question, type QuestionSet, SET_FORMAT } from "./question-set.js";
 import { typeNamed } from "./question-types.js";
-import { SET_FORMAT } from "./save-set.js";
 
 type AnswerSide = Pick<Question, "style" | "answers" | "options" | "rightOption">;
 

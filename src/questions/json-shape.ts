@@ -18,8 +18,8 @@ export function requiredList(record: FileRecord, ...names: string[]): unknown[] 
 
 /** A whole number from 0 up, which may be written as text. */
 export function optionalIndex(record: FileRecord, name: string): number | undefined {
-  const value = fieldOf(record, name);
-  return /^\d+$/.test(String(value)) ? Number(value) : undefined;
+  const value = Number(String(fieldOf(record, name)).normalize("NFKC").trim() || Number.NaN);
+  return Number.isInteger(value) && value >= 0 ? value : undefined;
 }
 
 export function questionText(value: unknown, where: string): string {

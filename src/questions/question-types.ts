@@ -12,7 +12,7 @@ const ALIASES: Record<QuestionType, string[]> = {
 /** The type that goes by this name. `subject` says where it was written, for the error. */
 export function typeNamed(written: string, subject: string): QuestionType {
   const types = Object.keys(ALIASES) as QuestionType[];
-  const type = types.find((known) => ALIASES[known].includes(String(written).trim().toLowerCase()));
+  const type = types.find((known) => ALIASES[known].includes(String(written).normalize("NFKC").trim().toLowerCase()));
   if (!type) throw usageError(`${subject} must be one of ${types.join(", ")}; got "${written}".`);
   return type;
 }

@@ -30,7 +30,7 @@ function setOfJson(text: string, path: string): QuestionSet {
 
 async function setOf(path: string): Promise<QuestionSet> {
   const bytes = await readBytes(path);
-  const table = async () => readRows(await readRecords(path, SET_COLUMNS), path);
+  const table = async () => readRows(await readRecords(path, SET_COLUMNS), path, true);
   if (containerOf(bytes) || /\.[ct]sv(\.gz)?$/i.test(path)) return table();
   const text = (await import("../files/text.js")).decodeText(bytes);
   if (text.trim() === "") return { questions: [] };

@@ -22,10 +22,10 @@ export const hasSetHeader = (text: string): boolean =>
 /** A spreadsheet would run a CSV cell that starts so, and it is saved after an apostrophe. */
 export const FORMULA_START = /^'*[=+\-@\t\r]/;
 
-function withPlainCells({ fields, where }: FileRecord): FileRecord {
+function withPlainCells({ fields, where }: FileRecord, isTable: boolean): FileRecord {
   const entries = Object.entries(fields).map(([name, cell]) => {
     if (typeof cell !== "string") return [name, cell];
-    const text = cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
+    const text = isTable && cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
     return [name.normalize(), text.trim() === "" ? undefined : text.replaceAll("\r\n", "\n").normalize()];
   });
   return { fields: Object.fromEntries(entries), where };
@@ -120,7 +120,7 @@ function questionOf(record: FileRecord, number: number): Question {
 }
 
 /** One question a row, from a table or JSON lines. */
-export function readRows(records: readonly FileRecord[], path: string): QuestionSet {
+export function readRows(records: readonly FileRecord[], path: string, isTable = false): QuestionSet {
   const columns = [...new Set(records.flatMap(({ fields }) => Object.keys(fields)))];
   const has = (names: string[]) =>
     columns.some((column) => names.map(plainName).includes(plainName(column.normalize())));
@@ -129,5 +129,5 @@ export function readRows(records: readonly FileRecord[], path: string): Question
       `${path} is not a question set: it needs the columns "question" and "answer", and has: ${columns.join(", ")}.`,
     );
   }
-  return { questions: records.map((record, at) => questionOf(withPlainCells(record), at + 1)) };
+  return { questions: records.map((record, at) => questionOf(withPlainCells(record, isTable), at + 1)) };
 }

@@ -1,9 +1,6 @@
 import { extname } from "node:path";
 import { usageError } from "../core/errors.js";
-import type { Question, QuestionSet } from "./question-set.js";
-
-/** Raise it when an older fairmark would misread a new file, and add a fixture in test/fixtures/question-sets. */
-export const SET_FORMAT = 1;
+import { type Question, type QuestionSet, SET_FORMAT } from "./question-set.js";
 
 /** An item of akasha's `answer` list: text, or the numbered options and then the right one's number. */
 export function akashaAnswer({ answers, options, rightOption = 0 }: Question): string | string[] {

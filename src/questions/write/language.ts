@@ -2,6 +2,7 @@ import { usageError } from "../../core/errors.js";
 import { languageOf } from "../../text/language.js";
 import { chineseScriptOf } from "../../text/script.js";
 import type { Candidate } from "./candidate.js";
+import { shareHeld, termsIn } from "./terms.js";
 
 /** The right answer to an unanswerable question, in each language that akasha names. Any other gets the English. */
 const NOT_SAID: Record<string, string> = {
@@ -122,7 +123,8 @@ export function fitsLanguage(phrase: string, candidate: Candidate): boolean {
   const { language, sourceLanguage, excerpts } = candidate;
   if (!LETTER.test(phrase)) return true;
   if (language.startsWith("zh") && isInOtherChineseScript(phrase, candidate)) return false;
-  if (language === sourceLanguage && excerpts.some(({ text }) => text.includes(phrase))) return true;
+  if (language === sourceLanguage && excerpts.some(({ text }) => shareHeld(termsIn(phrase), termsIn(text)) === 1))
+    return true;
   const commonWords = phrase.match(/(?<!\S)\p{Ll}{2,}|\p{sc=Han}{2}/gu)?.length ?? 0;
   return commonWords < 4 || isInLanguage(phrase, candidate);
 }

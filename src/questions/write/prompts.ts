@@ -1,6 +1,8 @@
+import { itemAt } from "../../core/collections.js";
 import type { QuestionType } from "../question-set.js";
 import { type Brief, type Candidate, type Excerpt, wrongNeeded } from "./candidate.js";
 import { bilingualName } from "./language.js";
+import { suggestedAnswer } from "./suggestion.js";
 
 /** What varies comes last, since a local model reads a shared start only once. */
 export interface Prompt {
@@ -32,6 +34,7 @@ const OTHER_FERRY = { name: "Holm Island", text: "The island is quiet. Its ferry
 
 interface Example {
   shown: Shown[];
+  suggested?: string;
   reply: string;
   wrong?: string[];
 }
@@ -47,22 +50,30 @@ const STANDS_ALONE =
 
 const RECIPES: Record<QuestionType, Recipe> = {
   fact: {
-    instructions: `Write one exam question on an important fact that the text states, and its answer. ${STANDS_ALONE} The question asks one thing, has one right answer, does not contain it, and is not yes or no. The answer is a few words from the text. If the text states no fact, reply NONE.`,
+    instructions: `Write one exam question on an important fact that the text states. First give the answer, a few words from the text: the suggested one, unless you see a better. ${STANDS_ALONE} The question asks one thing, has only that answer, does not contain it, and is not yes or no. If the text states no fact, reply NONE.`,
     examples: [
       {
         shown: [LIGHTHOUSE],
-        reply: "Question: Who built the Skarn Point Lighthouse in 1871?\nAnswer: Ada Morland",
+        suggested: "Ada Morland",
+        reply: "Answer: Ada Morland\nQuestion: Which engineer built the Skarn Point Lighthouse in 1871?",
         wrong: ["Edwin Thorpe", "Ida Kell", "Martha Rudd", "John Askew"],
       },
       {
         shown: [KETTLE],
-        reply: "Question: How often should the Brio K2 kettle be descaled?\nAnswer: every six weeks",
+        reply: "Answer: every six weeks\nQuestion: How often should the Brio K2 kettle be descaled?",
         wrong: ["every ten days", "every three months", "every two weeks", "once a year"],
       },
       {
         shown: [FERRY],
-        reply: "Question: How many passengers does the ferry Ingrid carry?\nAnswer: 240",
+        suggested: "240",
+        reply: "Answer: 240\nQuestion: How many passengers does the ferry Ingrid carry?",
         wrong: ["180", "320", "95", "1,100"],
+      },
+      {
+        shown: [{ name: "Tolva", text: "Trade grew, and in 1902 the council opened a fish market on the quay." }],
+        suggested: "1902",
+        reply: "Answer: 1902\nQuestion: When did the council of Tolva open a fish market on the quay?",
+        wrong: ["1887", "1911", "1924", "1896"],
       },
     ],
     answerTokens: 160,
@@ -121,9 +132,12 @@ function wrongInstructions(type: QuestionType, count: number): string {
   const what =
     type === "irrelevant"
       ? "invented but plausible answers, all different"
-      : "plausible answers that the text shows to be wrong, all different, in the same form as the right one, some a little longer than it and some shorter";
+      : "plausible answers that the text shows to be wrong, all different, in the same form as the right one, some a little longer than it and some shorter. The right one must not stand out, nor be what the others have in common";
   return ` Last, write ${count} lines that start with "Wrong:": ${what}.`;
 }
+
+const suggesting = (excerpts: readonly Shown[], answer?: string) =>
+  show(excerpts) + (answer ? `\nSuggested answer: ${answer}` : "");
 
 export function writingPrompt(brief: Brief, candidate: Candidate): Prompt {
   const { type, excerpts, language, sourceLanguage, asked } = candidate;
@@ -131,16 +145,22 @@ export function writingPrompt(brief: Brief, candidate: Candidate): Prompt {
   const needed = wrongNeeded(brief, type);
   const wrongCount = needed > 0 ? needed + SPARE_WRONG : 0;
   const wrongLines = (wrong: string[] = []) => wrong.slice(0, wrongCount).map((option) => `\nWrong: ${option}`);
+  const suggests = type === "fact" && language === "en" && sourceLanguage === "en" && !brief.topic;
   const request = [
-    show(excerpts),
-    brief.topic && type !== "summary" && `Ask about this topic: ${brief.topic}`,
+    suggesting(excerpts, suggests ? suggestedAnswer(itemAt(excerpts, 0), candidate.lap) : undefined),
+    brief.topic &&
+      type !== "summary" &&
+      `Topic: ${brief.topic}\nThe question must be on this topic. If the text has nothing to do with it, reply NONE.`,
     asked.length > 0 && `Ask about something other than these:\n${asked.map((question) => `- ${question}`).join("\n")}`,
     // English examples on an English text need no such line, and each token costs a local model time.
     (language !== "en" || sourceLanguage !== "en") && `Write in ${bilingualName(language)}.`,
   ];
   return {
     instructions: instructions + (wrongCount > 0 ? wrongInstructions(type, wrongCount) : ""),
-    examples: examples.map(({ shown, reply, wrong }) => [show(shown), reply + wrongLines(wrong).join("")]),
+    examples: examples.map(({ shown, suggested, reply, wrong }) => [
+      suggesting(shown, suggested),
+      reply + wrongLines(wrong).join(""),
+    ]),
     request: request.filter(Boolean).join("\n"),
     answerTokens: answerTokens + wrongCount * TOKENS_PER_WRONG[type],
   };

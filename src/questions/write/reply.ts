@@ -91,7 +91,7 @@ export function fieldsOf(text: string): Fields {
   const json = entriesOfJson(text);
   const entries = json.length > 0 ? json : entriesOfLines(text);
   const opening = /^.*[?？]$/m.exec(text);
-  if (opening?.index === 0 && !entries.some(([label]) => label === "question")) {
+  if (opening?.index === 0 && entries[0]?.[0] !== "question") {
     const rest = text.slice(opening[0].length).trim();
     if (entries.length === 0) entries.push(["answer", rest]);
     entries.unshift(["question", opening[0]]);

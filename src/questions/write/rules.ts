@@ -18,7 +18,7 @@ const POINTS_AT_THE_TEXT = new RegExp(
 );
 /** A pronoun that nothing before it explains. */
 const DANGLING =
-  /^\p{L}+(?: \p{Ll}+){0,3} (?:he|she|they|his|her|their|this|these|those)\b|^\p{L}+(?: \p{Ll}+){0,2} it(?! (?:take|took|cost|mean))\b|^[他她它該该此]/u;
+  /^\p{L}+(?: \p{Ll}+){0,3} (?:he|she|they|his|her|their|this|these|those)\b|^\p{L}+(?: \p{Ll}+){0,2} it(?! (?:take|took|cost|mean))\b|\b(?:this|these) \p{Ll}|^[他她它該该此]/u;
 const ASKS =
   /[?？؟;]["”」)]?$|(?:か|까|요)[。.]?$|\p{sc=Thai}|^(?:name|list|state|give|explain|describe|compare|hãy|nêu|so sánh)\s|[請请試试](?:問|问|說明|说明|列|比)/iu;
 const YES_OR_NO = /^(?:yes|no|true|false|có|không|đúng|是的?|否|不是)(?:[,，].*|[.。!]?)$/iu;
@@ -41,9 +41,12 @@ interface Facts extends Draft {
 
 type Rule = readonly [Rejection, (facts: Facts) => boolean];
 
-const inventsNumbers = (text: string, { known, source }: Facts) =>
-  // A number that the source spells out may come back in digits, and only English words for numbers are known here.
-  without(numbersOf(text), known).size > 0 && (numbersOf(source).size > 0 || /^[\0-\x7f]*$/.test(source));
+function inventsNumbers(text: string, { known, source, candidate }: Facts): boolean {
+  const unknown = [...without(numbersOf(text), known)];
+  if (candidate.sourceLanguage === "en") return unknown.length > 0;
+  // A number that the source spells out may come back in digits, and only the English words are known here.
+  return numbersOf(source).size > 0 && unknown.some((number) => !/^(?:1?\d|20)$/.test(number));
+}
 
 function inventsNames({ question, known, candidate }: Facts): boolean {
   if (candidate.language !== "en") return false;

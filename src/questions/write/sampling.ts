@@ -6,6 +6,7 @@ import type { DocumentIndex } from "../../retrieval/document-index.js";
 import type { Excerpt } from "./candidate.js";
 import { type Cut, excerptsOf } from "./excerpts.js";
 import { languageOfDocument } from "./language.js";
+import { promiseOf } from "./suggestion.js";
 import { likeness, termsIn } from "./terms.js";
 
 const LANGUAGE_SAMPLES = 4;
@@ -18,6 +19,8 @@ export interface Scope {
   /** Absent for all of them. */
   chunks?: readonly number[];
   keeps(excerpt: Excerpt): boolean;
+  /** Within a chunk, these come first. */
+  prefers?(excerpt: Excerpt): boolean;
   doubtful?: boolean;
 }
 
@@ -66,7 +69,10 @@ export function* drawExcerpts(index: DocumentIndex, scope: Scope, cut: Cut, seed
     const ids = chosen?.get(document);
     const ofChunk = (place: number) => {
       const excerpts = excerptsOf(index, ids?.[place] ?? document.firstChunk + place, cut).filter(scope.keeps);
-      return spread(excerpts.length, deriveSeed(seed, document.hash, place), (at) => itemAt(excerpts, at));
+      const order = [...spread(excerpts.length, deriveSeed(seed, document.hash, place), (at) => itemAt(excerpts, at))];
+      const preference = (excerpt: Excerpt) => Number(scope.prefers?.(excerpt) ?? false);
+      const promise = (excerpt: Excerpt) => (cut.paragraphs ? 0 : promiseOf(excerpt));
+      return order.sort((a, b) => preference(b) - preference(a) || promise(b) - promise(a)).values();
     };
     return inTurn(spread(ids?.length ?? document.chunkCount, deriveSeed(seed, document.hash), ofChunk));
   }

@@ -10,12 +10,13 @@ import {
   fullQuestion,
   type Rejection,
   type Written,
+  withContext,
   wrongNeeded,
 } from "./candidate.js";
 import { notSaidIn } from "./language.js";
 import { balancedPlace, chooseWrong, evenlyWritten } from "./options.js";
 import { CHECKS } from "./task.js";
-import { likeness, plainForm, type Terms, termsIn } from "./terms.js";
+import { likeness, plainForm, sharedTerms, type Terms, termsIn, without } from "./terms.js";
 
 /** A candidate and what became of it. `spare` passed when its type had enough, and `open` has no verdict. */
 export interface Attempt {
@@ -33,11 +34,27 @@ const TOO_ALIKE = { answer: 0.5, evidence: 0.75 };
 export const quotaOf = ({ n, types }: Brief, type: QuestionType): number =>
   Math.floor(n / types.length) + Number(types.indexOf(type) < n % types.length);
 
+interface Subject {
+  asked: Terms;
+  /** With the document's name, where that goes before the question. */
+  named: Terms;
+  /** Of its evidence. */
+  known: Terms;
+}
+
+/** Whether it names something that is in its own evidence alone, as the same question on another product does. */
+const isApart = ({ named, known }: Subject, other: Subject) =>
+  sharedTerms(without(named, other.named), without(known, other.known)) > 0;
+
 /** Gives a function that keeps a draft, unless it repeats one that it kept before. */
 function repeatFilter(): (draft: Draft, type: QuestionType) => boolean {
-  const kept = new Map<string, Terms[]>();
+  const kept = new Map<string, Subject[]>();
   return (draft, type) => {
-    const terms = termsIn(draft.question);
+    const subject = {
+      asked: termsIn(draft.question),
+      named: termsIn(fullQuestion(draft)),
+      known: termsIn(draft.evidence.map(withContext).join("\n")),
+    };
     const keyOf = (text: string) => [...termsIn(text)].sort().join(" ") || plainForm(text);
     const evidence = draft.evidence.map(({ hash, start }) => `${hash} ${start}`).sort();
     const answer = keyOf(draft.answer);
@@ -49,8 +66,10 @@ function repeatFilter(): (draft: Draft, type: QuestionType) => boolean {
       [`evidence ${isOpen} ${evidence}`, TOO_ALIKE.evidence],
       [`both ${answer} ${evidence}`, isOpen ? TOO_ALIKE.evidence : 0],
     ];
-    if (groups.some(([key, limit]) => kept.get(key)?.some((other) => likeness(terms, other) >= limit))) return false;
-    for (const [key] of groups) kept.set(key, [...(kept.get(key) ?? []), terms]);
+    const repeats = (other: Subject, limit: number) =>
+      likeness(subject.asked, other.asked) >= limit && !(isApart(subject, other) && isApart(other, subject));
+    if (groups.some(([key, limit]) => kept.get(key)?.some((other) => repeats(other, limit)))) return false;
+    for (const [key] of groups) kept.set(key, [...(kept.get(key) ?? []), subject]);
     return true;
   };
 }

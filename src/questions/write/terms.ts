@@ -14,6 +14,8 @@ const NUMBER_WORDS = "zero one two three four five six seven eight nine ten elev
 /** Chinese particles and question words, in the form that `foldText` gives. */
 const PARTICLES = new RegExp(foldText("什麼|甚麼|多少|如何|[的是了在與和及為哪誰嗎呢]"), "g");
 const NUMBER = /\d+(?:[.,]\d+)*/g;
+/** Two numbers that share most of their characters are still two. */
+const HAN_NUMBER = /[〇零一二三四五六七八九十百千万亿两]{2,}/g;
 const HAN_RUN = /\p{sc=Han}+/gu;
 
 export type Terms = ReadonlySet<string>;
@@ -37,7 +39,8 @@ export function termsIn(text: string): Terms {
       if (NUMBER_WORDS.includes(word)) return String(NUMBER_WORDS.indexOf(word));
       return /^[a-z]{4,}$/.test(word) ? porterStem(word) : word;
     });
-  return new Set([...numbersOf(folded), ...words, ...(folded.match(HAN_RUN) ?? []).flatMap(pairsOf)]);
+  const pairs = (folded.replace(HAN_NUMBER, " ").match(HAN_RUN) ?? []).flatMap(pairsOf);
+  return new Set([...numbersOf(folded), ...(folded.match(HAN_NUMBER) ?? []), ...words, ...pairs]);
 }
 
 export const without = (terms: Terms, others: Terms): Terms => new Set([...terms].filter((term) => !others.has(term)));

@@ -42,7 +42,7 @@ export async function topicScope(
   if (chunks.length > 0) {
     const keeps: Scope["keeps"] = ({ chunk, start, end }) =>
       inNamed.has(chunk) || paragraphs.some((about) => about.chunk === chunk && about.start < end && start < about.end);
-    return { chunks, keeps };
+    return { chunks, keeps, prefers: ({ text }) => isAbout(text) };
   }
 
   const near = found.filter(({ text }) => search !== "keyword" || shareHeld(wanted, termsIn(text)) >= 1 / 3);

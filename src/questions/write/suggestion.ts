@@ -1,0 +1,42 @@
+import { widthOf } from "../../text/sentences.js";
+import type { Excerpt } from "./candidate.js";
+import { sharedTerms, termsIn } from "./terms.js";
+
+const MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)";
+const DATE = new RegExp(
+  String.raw`(?<=\b(?:[Ii]n|[Oo]n|since|until) )(?:(?:\d{1,2} )?${MONTH} (?:\d{1,2}, )?)?(?:1\d|20)\d\d(?![\d–-]|[,.]\d|s)`,
+  "g",
+);
+const AMOUNT =
+  /(?<=\p{Ll} )(?!(?:1\d|20)\d\d\b(?![,.]\d))[$£€]?\d+(?:[,.]\d+)*(?:%| percent| million| billion|(?= \p{Ll}{2}))/gu;
+const NAME =
+  /(?<=\b(?:by|was|is|as|named|called|at|of) (?:the )?)\p{Lu}[\p{Ll}-]+(?: \p{Lu}[\p{L}.-]*\p{L}){1,3}(?![\p{L}'’]| of\b)/gu;
+
+/** Past this a sentence is a list or a tangle, of which a question tends to have several answers. */
+const WIDEST_PLAIN = 280;
+
+/** The dates, amounts and names in an English excerpt, other than the document's own name. */
+function specificsOf({ text, name }: Excerpt): string[] {
+  const named = termsIn(name);
+  const found = [NAME, AMOUNT, DATE].flatMap((pattern) => {
+    const matches = text.match(pattern) ?? [];
+    // Of three of a kind in one sentence, a question can hardly pick out one.
+    return matches.length > 2 ? [] : matches;
+  });
+  return found.filter((specific) => sharedTerms(termsIn(specific), named) === 0);
+}
+
+/**
+ * An answer to write the question for. A small model that answers its own question makes the same slip again when it
+ * is checked, but one that must come back to an answer chosen by code does not (Alberti et al., 2019).
+ */
+export function suggestedAnswer(excerpt: Excerpt, lap: number): string | undefined {
+  const specifics = specificsOf(excerpt);
+  return lap < specifics.length ? specifics[(excerpt.start + lap) % specifics.length] : undefined;
+}
+
+/** Those that state something definite in a plain sentence are tried first. */
+export function promiseOf(excerpt: Excerpt): number {
+  const isPlain = widthOf(excerpt.text) <= WIDEST_PLAIN && !/[;；]/.test(excerpt.text);
+  return Number(isPlain) + Number(specificsOf(excerpt).length > 0);
+}

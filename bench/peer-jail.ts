@@ -5,7 +5,12 @@ import { existsSync } from "node:fs";
  * A command line that runs a Python peer under bubblewrap, since peers run model-written code with no sandbox of their own.
  * It sees the system, its interpreter and `folder`, and has no network. It starts once, so it costs the peer no time.
  */
-export function jailedPeer(python: string, args: string[], folder: string): [program: string, args: string[]] {
+export function jailedPeer(
+  python: string,
+  args: string[],
+  folder: string,
+  alsoReadable: string[] = [],
+): [program: string, args: string[]] {
   const prefixes = execFileSync(python, ["-c", "import sys; print(sys.prefix); print(sys.base_prefix)"], {
     encoding: "utf8",
   });
@@ -17,6 +22,7 @@ export function jailedPeer(python: string, args: string[], folder: string): [pro
     "/etc/ld.so.cache",
     "/etc/alternatives",
     ...prefixes.trim().split("\n"),
+    ...alsoReadable,
   ];
   return [
     "bwrap",

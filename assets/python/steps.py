@@ -16,6 +16,8 @@ import jail
 import watch
 
 TICK_MS = 20
+# A compiler is trusted further, and finding its children is slow.
+BUILD_TICK_MS = 200
 TOKEN_BYTES = 16
 MAX_TEXT_BYTES = 16384
 SHUT_WR = 1
@@ -116,13 +118,13 @@ class StepWorker:
             raise OSError(f"cannot start {program}: {reason}")
         return pid, ours
 
-    def wait(self, pid, channel, events, watcher):
+    def wait(self, pid, channel, events, watcher, tick_ms):
         """Until the channel has one of `events`, or the process ends or passes a limit, which is then returned."""
         poller = select.poll()
         poller.register(self.commands, 0)
         poller.register(channel, events)
         while True:
-            ready = dict(poller.poll(TICK_MS))
+            ready = dict(poller.poll(tick_ms))
             if self.commands.fileno() in ready:
                 sys.exit()
             if ready:
@@ -139,7 +141,7 @@ class StepWorker:
             if is_sample:
                 self.say(channel, token)
             watcher = watch.Watcher(pid, limits, watch.measure_threaded if is_sample else watch.measure_group)
-            exceeded = self.wait(pid, channel, 0, watcher)
+            exceeded = self.wait(pid, channel, 0, watcher, TICK_MS if is_sample else BUILD_TICK_MS)
         finally:
             status, cpu_seconds = end_group(pid)
             report = receive(channel)
@@ -175,7 +177,7 @@ class StepWorker:
             channel.sendall("\t".join(step["request"]).encode() + b"\n")
         except OSError:
             pass
-        exceeded = self.wait(pid, channel, select.POLLIN, watch.Watcher(pid, limits, since_request))
+        exceeded = self.wait(pid, channel, select.POLLIN, watch.Watcher(pid, limits, since_request), BUILD_TICK_MS)
         answer = b"" if exceeded else receive(channel)
         if answer:
             return {"exitStatus": int(answer)}

@@ -12,7 +12,7 @@ import type { Problem, Testing } from "./benchmark.js";
 export async function checkedOnce<Details, Failure>(
   problems: readonly Problem<Details>[],
   { sandbox, observer, timeoutSeconds }: Testing,
-  check: (problem: Problem<Details>) => Promise<Failure | undefined>,
+  check: (problem: Problem<Details>, unchecked: readonly Problem<Details>[]) => Promise<Failure | undefined>,
 ): Promise<[taskId: string, Failure][]> {
   const path = cachePath(
     "controls",
@@ -24,7 +24,7 @@ export async function checkedOnce<Details, Failure>(
   let checked = 0;
   const failures = await Promise.all(
     unknown.map(async (problem): Promise<[string, Failure][]> => {
-      const failure = await check(problem);
+      const failure = await check(problem, unknown);
       observer?.progress?.("Checking the tests", ++checked, unknown.length);
       if (failure !== undefined) return [[problem.taskId, failure]];
       known.add(keyOf(problem));

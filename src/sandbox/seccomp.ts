@@ -16,6 +16,7 @@ const LOAD_ARCHITECTURE = load(4);
 const ALLOW = answer(0x7fff0000);
 const DENY = answer(0x00050001); // EPERM
 const UNKNOWN = answer(0x00050026); // ENOSYS
+const UNSUPPORTED = answer(0x0005005f); // EOPNOTSUPP
 const KILL = answer(0x80000000);
 
 const ARCHITECTURES: Record<string, { audit: number; column: 0 | 1 }> = {
@@ -105,8 +106,8 @@ const STEP_DENIALS = [...always(DENY, STEP_WORKER_ONLY), ...SAMPLE_RULES];
 const STEP_RULES = {
   shared: [
     ...always(ALLOW, [...Object.values(TOOLCHAIN_SYSCALLS), ...FORKS, ...STEP_WORKER_ONLY]),
-    // It takes disk space unseen. Linkers do without it only where it is unknown.
-    ...always(UNKNOWN, [SYSCALLS.fallocate]),
+    // It takes disk space unseen. Linkers do without it where it is not supported.
+    ...always(UNSUPPORTED, [SYSCALLS.fallocate]),
   ],
   sample: [...always(DENY, FORKS), ...STEP_DENIALS],
   build: [[SYSCALLS.clone, ifArgument(0, [0], ALLOW, CLONE_ESCAPES)], ...STEP_DENIALS],

@@ -20,7 +20,22 @@ interface Translation {
   emptyBody(signature: string): string;
   /** A task of our own: `twice`, whose body is `return 2 * n;`. */
   control: { prompt: string; tests: string };
+  /** A program and tests that pass only if every one of these stubs compiles and fails its own tests. */
+  together?(stubs: { program: string; tests: string }[]): [program: string, tests: string];
 }
+
+const STUBS_TOGETHER = 20;
+
+/** Most of g++'s time is the same for any program, so twenty stubs cost little more than one. */
+const cppTogether: Translation["together"] = (stubs) => [
+  [
+    "#include<assert.h>\n#include<bits/stdc++.h>\n#undef assert\n#define assert(holds) if (!(holds)) throw 0",
+    ...stubs.map(
+      ({ program, tests }, index) => `namespace n${index} {\n${program}\n${tests.replace("int main", "void run")}}`,
+    ),
+  ].join("\n"),
+  `int main() {${stubs.map((_, index) => `try { n${index}::run(); abort(); } catch (...) {}`).join("\n")}}`,
+];
 
 const SCRIPT_TESTS = "const assert = require('node:assert');\nassert.deepEqual(twice(4), 8);";
 
@@ -72,6 +87,7 @@ const TRANSLATIONS: Record<Language, Translation> = {
       prompt: "#include<assert.h>\n#include<bits/stdc++.h>\nlong twice(long n) {\n",
       tests: 'int main() { assert(std::to_string(twice(4)) == "8"); }',
     },
+    together: cppTogether,
   },
   rs: {
     name: "Rust",
@@ -112,7 +128,7 @@ function withJavaTests(solution: string, tests: string): string {
 }
 
 function multiplE(language: Language): Benchmark {
-  const { name, sha256, timeoutSeconds, emptyBody, control } = TRANSLATIONS[language];
+  const { name, sha256, timeoutSeconds, emptyBody, control, together } = TRANSLATIONS[language];
   const fileName = `humaneval-${language}.jsonl`;
   const withBody = (prompt: string, body: string) => closed(prompt + body, language, 2);
   const stub = ({ prompt }: Opening) => withBody(prompt, emptyBody(signatureOf(prompt)));
@@ -155,7 +171,14 @@ function multiplE(language: Language): Benchmark {
       const judgeOwn = (body: string) =>
         judge(withBody(control.prompt, body), control.tests, { ...testing, timeoutSeconds });
       await proveToolchain(name, judgeOwn("return 2 * n;"), judgeOwn("return 2 + n;"));
-      const suspects = await checkedOnce(problems, testing, async (problem) => {
+      const suspects = await checkedOnce(problems, testing, async (problem, unchecked) => {
+        if (together) {
+          // Each of a group asks for the same job, which the sandbox runs once.
+          const start = STUBS_TOGETHER * Math.floor(unchecked.indexOf(problem) / STUBS_TOGETHER);
+          const group = unchecked.slice(start, start + STUBS_TOGETHER);
+          const stubs = group.map((each) => ({ program: stub(each), tests: each.reference }));
+          if ((await judge(...together(stubs), testing)).values.passed) return undefined;
+        }
         const score = await judge(stub(problem), problem.reference, testing);
         return score.values.passed || score.label === "syntax error" ? score : undefined;
       });

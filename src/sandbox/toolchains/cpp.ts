@@ -1,5 +1,4 @@
 import { realpathSync, statSync } from "node:fs";
-import { copyFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { packagePath } from "../../files/places.js";
@@ -48,9 +47,9 @@ function buildShared({ driver, version }: Gcc, { observer, signal }: Preparing):
   const key = [driver, version, statSync(driver).mtimeMs, FLAGS];
   return builtOnce("cpp", { key, sources: SOURCES }, async (cwd) => {
     observer?.notice?.("Compiling the C++ standard library's headers, once");
-    await copyFile(prelude, join(cwd, "prelude.h"));
+    // The header's text is not put beside it, so that g++ fails, and does not merely slow down, if it cannot use it.
     await Promise.all([
-      ask([driver, ...FLAGS, "-x", "c++-header", "prelude.h", "-o", "prelude.h.gch"], ADVICE, { cwd, signal }),
+      ask([driver, ...FLAGS, "-x", "c++-header", prelude, "-o", "prelude.h.gch"], ADVICE, { cwd, signal }),
       ask([driver, ...FLAGS, "-c", launcher, "-o", "launch.o"], ADVICE, { cwd, signal }),
     ]);
   });
@@ -59,6 +58,7 @@ function buildShared({ driver, version }: Gcc, { observer, signal }: Preparing):
 /** The program's own `main` is renamed, and nothing that it defines can switch the assertions off. */
 const sourceOf = (program: string, tests: string) =>
   [
+    "#define main sample_main\n#line 1",
     program,
     "",
     "#undef NDEBUG",
@@ -91,7 +91,7 @@ export async function findCpp(): Promise<Toolchain> {
             {
               role: "build",
               command: [
-                ...[gcc.driver, ...FLAGS, ...linker, "-Dmain=sample_main", "-fmax-errors=3"],
+                ...[gcc.driver, ...FLAGS, ...linker, "-fmax-errors=3"],
                 ...(PRELUDE.test(program) ? ["-include", join(shared, "prelude.h")] : []),
                 ...["problem.cpp", join(shared, "launch.o"), "-o", "problem"],
               ],

@@ -1,0 +1,39 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { CHAT_REPLIES, LANGUAGES, TASKS } from "../../../test/support/languages.js";
+import { masked } from "./braces.js";
+import { extractProgram } from "./languages.js";
+
+const extract = (reply: string, language: (typeof LANGUAGES)[number]) =>
+  extractProgram(reply, { prompt: TASKS[language].prompt, entryPoint: "shout" }, language);
+
+// The conformance checks compile and run these.
+test.each(LANGUAGES)("%s: each form of reply gives one function and no demonstration", (language) => {
+  for (const reply of CHAT_REPLIES[language]) {
+    const program = extract(reply, language) ?? "";
+    expect(masked(program, language).match(/\bshout\b/g), program).toHaveLength(1);
+    expect(program).not.toMatch(/\bmain\b|console|Here is/);
+  }
+});
+
+test("Go keeps each import that is used, once", () => {
+  const reply =
+    'import (\n"os"\ns "strings"\n)\nimport s "strings"\nfunc shout(text string) string { return s.ToUpper(text) }';
+  expect(extract(reply, "go")?.match(/^import.*/gm)).toEqual(['import s "strings"']);
+});
+
+test.each(LANGUAGES)("%s: prose is no code", (language) => {
+  expect(extract("I'm sorry, I can't help with that.\nTry again later.", language)).toBeUndefined();
+  expect(extract("", language)).toBeUndefined();
+});
+
+test("masking keeps every position, and extraction never throws", () => {
+  const pieces = fc.constantFrom(..."{}()\"'`/*\\\n;#😀", "class Problem ", "shout", "```", "import ", "r#");
+  const texts = fc.array(pieces, { maxLength: 40 }).map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(texts, fc.constantFrom(...LANGUAGES), (text, language) => {
+      expect(masked(text, language)).toHaveLength(text.length);
+      extract(text, language);
+    }),
+  );
+});

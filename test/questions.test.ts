@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { type QuestionsOptions, writeQuestions } from "../src/api/questions.js";
@@ -14,7 +14,7 @@ import { carefulReply, jobOf, writeManuals } from "./support/question-writer.js"
 
 type Script = (messages: Message[]) => string | Promise<string>;
 
-const manuals = writeManuals(scratchFolder(), 5);
+const manuals = relative(".", writeManuals(scratchFolder(), 5));
 const requestOf = (messages: Message[]) => messages.at(-1)?.content ?? "";
 const newPath = (name = "set.json") => join(scratchFolder(), name);
 
@@ -146,6 +146,11 @@ describe("the checks", () => {
     ["does not stand alone", { fact: "Question: What does it weigh?\nAnswer: 55 grams" }],
     ["gives its answer away", { fact: "Question: Which lid weighs 55 grams on the Nimbus K1?\nAnswer: 55 grams" }],
     ["no real answer", { fact: "Question: Who makes the Nimbus K1?\nAnswer: It is not mentioned in the context." }],
+    [
+      "gives its answer away",
+      { fact: "Question: What does the lid of the Nimbus K1 weigh?\nAnswer: The lid of the Nimbus K1 weighs grams" },
+    ],
+    ["no real answer", { fact: "Question: Who weighs the lid of the Nimbus K1?\nAnswer: 55" }],
     ["no real answer", { fact: "Question: Does the lid of the Nimbus K1 weigh 55 grams?\nAnswer: Yes." }],
     ["not in the evidence", { fact: good.replace("55", "65"), answer: "65 grams" }],
     ["not in the evidence", { fact: good.replace("Nimbus", "Nimbus Zephyr") }],
@@ -292,7 +297,7 @@ describe("types and styles", () => {
     async (type) => {
       const { questions } = await write({ topic: "hinges", type, n: 3 });
       expect(questions).toHaveLength(3);
-      for (const { evidence } of questions) expect(evidence[0]?.quote).toContain("hinge");
+      for (const { quote } of questions.flatMap(({ evidence }) => evidence)) expect(quote).toContain("hinge");
     },
   );
 

@@ -15,7 +15,8 @@ export interface QuestionsShape {
   settings: Brief & IndexSettings & { model: StoredModel; set?: string };
   facts: {
     corpusDigest: string;
-    documents: number;
+    /** By hash, as the user named them. A resumed run opens them by their full paths. */
+    sources: Record<string, string>;
     /** No further round is to be had. */
     ended?: boolean;
     /** What this run last wrote, so that it replaces only its own work. `kept` is a file that it left alone. */
@@ -105,7 +106,7 @@ export function describeQuestions(run: Run<QuestionsShape>): Description {
     ],
     notes: saved
       ? [
-          `Saved ${counted(accepted.length, "question")} from ${used.size} of ${counted(facts.documents, "document")} in ${saved.path}`,
+          `Saved ${counted(accepted.length, "question")} from ${used.size} of ${counted(Object.keys(facts.sources).length, "document")} in ${saved.path}`,
         ]
       : [],
     shortfall: shortfallOf(run, attempts),

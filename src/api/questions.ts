@@ -167,9 +167,11 @@ async function writeRounds(run: Run<QuestionsShape>, { model, held, scope, ...co
 
 async function finish(run: Run<QuestionsShape>, tools: Tools): Promise<WrittenQuestions> {
   const stoppedBy = await writeRounds(run, tools);
-  const { settings, seed } = run.header;
+  const { settings, seed, facts } = run.header;
   const attempts = attemptsIn(run);
   const questions = questionsOf(settings, attempts, seed);
+  for (const piece of questions.flatMap(({ evidence }) => evidence))
+    piece.source = facts.sources[piece.hash ?? ""] ?? piece.source;
   const path = questions.length > 0 ? await save(run, questions) : undefined;
   const summary = await concludeRun(run, questionsKind, stoppedBy);
   if (settings.topic && attempts.length > 0 && attempts.every(({ outcome }) => outcome === "off topic")) {
@@ -201,7 +203,8 @@ export function writeQuestions(options: QuestionsOptions): Promise<WrittenQuesti
     const model = own(await openRunModel(source, options, observer));
 
     const settings = { ...brief, ...indexSettingsOf(held, options), model: storedModel(source, model, options), set };
-    const facts = { corpusDigest: corpusDigestOf(held.index), documents: documents.length };
+    const sources = Object.fromEntries(documents.map(({ hash, source }) => [hash, source]));
+    const facts = { corpusDigest: corpusDigestOf(held.index), sources };
     const run = own(createRun<QuestionsShape>({ kind: "questions", settings, facts, seed, cases: [], trials: [] }));
     return finish(run, { model, held, scope, observer, signal });
   });

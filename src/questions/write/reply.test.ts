@@ -41,9 +41,11 @@ it.each([
   ["九十五度", "約九十五度", true],
   ["3.5 metres", "5.3 metres", false],
   ["12 May 1871", "12 May 1872", false],
+  ["1871", "May 1871", true],
+  ["1871", "12 May 1871", false],
   ["Ada Morland", "Ada Kell", false],
   ["heated", "not heated", false],
   ["九十五度", "八十五度", false],
 ])("finds that %s and %s agree: %s", (answer, again, expected) => {
-  expect(agree("What about the tower?", answer, again)).toBe(expected);
+  expect(agree("What about the tower?", answer, again, "It was lit in May 1871, on a 12 m rock.")).toBe(expected);
 });

@@ -23,8 +23,15 @@ const ASKS =
   /[?？؟;]["”」)]?$|(?:か|까|요)[。.]?$|\p{sc=Thai}|^(?:name|list|state|give|explain|describe|compare|hãy|nêu|so sánh)\s|[請请試试](?:問|问|說明|说明|列|比)/iu;
 const YES_OR_NO = /^(?:yes|no|true|false|có|không|đúng|是的?|否|不是)(?:[,，].*|[.。!]?)$/iu;
 
+/** A kind of question, and an answer that is plainly not of that kind. */
+const MISFITS: [RegExp, RegExp][] = [
+  [/^When (?:did|was|were) /, /^(?:first|then|later|early|late|once|soon|recently|eventually)\W*$/i],
+  [/^(?:Who|Why) /, /^[^\p{L}]*$/u],
+];
+
 /** The share of an answer's own words that its evidence must hold. */
 const GROUNDED = { answer: 0.7, question: 0.5, summary: 0.3 };
+const RESTATED_SHARE = 0.3;
 const LONGEST_SUMMARY = 0.85;
 
 /** What the rules look at, worked out once. */
@@ -54,7 +61,11 @@ function inventsNames({ question, known, candidate }: Facts): boolean {
   return without(termsIn(names.join(" ")), known).size > 0;
 }
 
-function givesAway({ question, label = "", answer, told }: Facts): boolean {
+function givesAway({ question, label = "", answer, told, candidate }: Facts): boolean {
+  // A sentence that restates the question must at least add a name or a number.
+  const specifics = termsIn(String(answer.match(/\p{Lu}\S*|\S*\d\S*/gu) ?? ""));
+  const restates = told.size < RESTATED_SHARE * termsIn(answer).size && sharedTerms(told, specifics) === 0;
+  if (restates && candidate.language === "en") return true;
   return standsIn(answer, `${label} ${question}`) || (told.size === 0 && termsIn(answer).size > 0);
 }
 
@@ -94,6 +105,10 @@ const RULES: Record<QuestionType, Rule[]> = {
     ...OF_ANY_QUESTION,
     ...OF_ANY_ANSWER,
     ["no real answer", ({ answer }) => YES_OR_NO.test(answer)],
+    [
+      "no real answer",
+      ({ question, answer }) => MISFITS.some(([asks, gives]) => asks.test(question) && gives.test(answer)),
+    ],
     ["gives its answer away", givesAway],
     ["not in the evidence", isUngrounded],
   ],

@@ -10,6 +10,8 @@ import { promiseOf } from "./suggestion.js";
 import { likeness, termsIn } from "./terms.js";
 
 const LANGUAGE_SAMPLES = 4;
+/** Among so many of a document's next excerpts the most promising is taken. More would cost its spread. */
+const LOOK_AHEAD = 4;
 const PARTNERS_SEARCHED = 8;
 /** Another document is likelier to be about another thing. */
 const OTHER_DOCUMENT_WEIGHT = 1.5;
@@ -19,7 +21,7 @@ export interface Scope {
   /** Absent for all of them. */
   chunks?: readonly number[];
   keeps(excerpt: Excerpt): boolean;
-  /** Within a chunk, these come first. */
+  /** These are tried sooner. */
   prefers?(excerpt: Excerpt): boolean;
   doubtful?: boolean;
 }
@@ -57,6 +59,14 @@ function* spread<Item>(count: number, seed: number, itemOf: (place: number) => I
   for (const place of spreadOrder(count, seed)) yield itemOf(place);
 }
 
+/** Each time, the first of the worthiest among the next `reach` items. */
+function* bestFirst<Item>(items: Iterable<Item>, worthOf: (item: Item) => number, reach: number): Generator<Item> {
+  const waiting: { item: Item; worth: number }[] = [];
+  const takeBest = () => itemAt(waiting.sort((a, b) => b.worth - a.worth).splice(0, 1), 0).item;
+  for (const item of items) if (waiting.push({ item, worth: worthOf(item) }) >= reach) yield takeBest();
+  while (waiting.length > 0) yield takeBest();
+}
+
 /** Every excerpt in scope, once: the documents take turns, and so do the parts of each. Only what is taken is read. */
 export function* drawExcerpts(index: DocumentIndex, scope: Scope, cut: Cut, seed: number): Generator<Excerpt> {
   const chosen =
@@ -65,16 +75,17 @@ export function* drawExcerpts(index: DocumentIndex, scope: Scope, cut: Cut, seed
       scope.chunks.toSorted((a, b) => a - b),
       (id) => index.documentOf(id),
     );
+  const worthOf = (excerpt: Excerpt) =>
+    (scope.prefers?.(excerpt) ? 1 : 0) + (cut.paragraphs ? 0 : promiseOf(excerpt) / 2);
   function ofDocument(document: IndexedDocument): Iterator<Excerpt> {
     const ids = chosen?.get(document);
     const ofChunk = (place: number) => {
       const excerpts = excerptsOf(index, ids?.[place] ?? document.firstChunk + place, cut).filter(scope.keeps);
-      const order = [...spread(excerpts.length, deriveSeed(seed, document.hash, place), (at) => itemAt(excerpts, at))];
-      const preference = (excerpt: Excerpt) => Number(scope.prefers?.(excerpt) ?? false);
-      const promise = (excerpt: Excerpt) => (cut.paragraphs ? 0 : promiseOf(excerpt));
-      return order.sort((a, b) => preference(b) - preference(a) || promise(b) - promise(a)).values();
+      const order = spread(excerpts.length, deriveSeed(seed, document.hash, place), (at) => itemAt(excerpts, at));
+      return bestFirst(order, worthOf, excerpts.length);
     };
-    return inTurn(spread(ids?.length ?? document.chunkCount, deriveSeed(seed, document.hash), ofChunk));
+    const chunks = spread(ids?.length ?? document.chunkCount, deriveSeed(seed, document.hash), ofChunk);
+    return bestFirst(inTurn(chunks), worthOf, LOOK_AHEAD);
   }
   const documents = shuffled(chosen ? [...chosen.keys()] : index.documents, seed);
   const seen = new Set<string>();
@@ -97,8 +108,11 @@ export async function* drawPairs(
   for (const first of drawExcerpts(index, scope, cut, seed)) {
     const terms = termsIn(first.text);
     const found = await index.search(first.text, { search: "keyword", k: PARTNERS_SEARCHED });
-    const [best] = found
-      .flatMap(({ id }) => excerptsOf(index, id, cut))
+    const near = [...found.map(({ id }) => id), ...(scope.chunks?.slice(0, PARTNERS_SEARCHED) ?? [])];
+    const [best] = [...new Set(near)]
+      .filter((id) => scope.chunks?.includes(id) ?? true)
+      .flatMap((id) => excerptsOf(index, id, cut))
+      .filter(scope.keeps)
       .filter((second) => second.text !== first.text && !used.has(keyOf([first, second])))
       .map((second) => {
         const weight = second.hash === first.hash ? 1 : OTHER_DOCUMENT_WEIGHT;

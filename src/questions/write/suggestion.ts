@@ -8,9 +8,9 @@ const DATE = new RegExp(
   "g",
 );
 const AMOUNT =
-  /(?<=\p{Ll} )(?!(?:1\d|20)\d\d\b(?![,.]\d))[$£€]?\d+(?:[,.]\d+)*(?:%| percent| million| billion|(?= \p{Ll}{2}))/gu;
+  /(?<=\p{Ll} )(?!(?:1\d|20)\d\d\b(?![,.]\d))[$£€]?\d+(?:[,.]\d+)*(?:%| percent| million| billion| \p{Ll}{3,}s\b(?: ago)?|(?= \p{Ll}{2}))/gu;
 const NAME =
-  /(?<=\b(?:by|was|is|as|named|called|at|of) (?:the )?)\p{Lu}[\p{Ll}-]+(?: \p{Lu}[\p{L}.-]*\p{L}){1,3}(?![\p{L}'’]| of\b)/gu;
+  /(?<=\b(?:by|was|is|named|called|known as) (?:the )?)\p{Lu}[\p{Ll}-]+(?: \p{Lu}[\p{L}.-]*\p{L}){1,3}(?![\p{L}'’]| of\b| \d|-|,? and \p{Lu}|, \p{Lu}| \p{Lu})/gu;
 
 /** Past this a sentence is a list or a tangle, of which a question tends to have several answers. */
 const WIDEST_PLAIN = 280;
@@ -35,8 +35,8 @@ export function suggestedAnswer(excerpt: Excerpt, lap: number): string | undefin
   return lap < specifics.length ? specifics[(excerpt.start + lap) % specifics.length] : undefined;
 }
 
-/** Those that state something definite in a plain sentence are tried first. */
+/** From 0 to 1. Those that state something definite in a plain sentence are tried first. */
 export function promiseOf(excerpt: Excerpt): number {
   const isPlain = widthOf(excerpt.text) <= WIDEST_PLAIN && !/[;；]/.test(excerpt.text);
-  return Number(isPlain) + Number(specificsOf(excerpt).length > 0);
+  return (Number(isPlain) + 2 * Number(specificsOf(excerpt).length > 0)) / 3;
 }

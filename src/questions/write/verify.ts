@@ -21,13 +21,15 @@ const AGREEMENT = { recalled: 0.6, precise: 0.3 };
 const PASSAGES_SEARCHED = 4;
 
 /** Whether two short answers say the same, going by what each adds to the question. */
-export function agree(question: string, answer: string, again: string): boolean {
+export function agree(question: string, answer: string, again: string, source: string): boolean {
   if (plainForm(answer) === plainForm(again)) return true;
   const asked = termsIn(question);
   const [first, second] = [without(termsIn(answer), asked), without(termsIn(again), asked)];
   const [numbers, numbersAgain] = [without(numbersOf(answer), asked), without(numbersOf(again), asked)];
   if (without(numbers, second).size > 0 && (without(numbersAgain, first).size > 0 || numbersAgain.size === 0))
     return false;
+  // A second answer may be fuller, but not with figures that the evidence does not put there.
+  if (without(numbersAgain, first).size > 0 && !standsIn(again, source)) return false;
   if (NEGATION.test(answer) !== NEGATION.test(again) && !NEGATION.test(question)) return false;
   const recalled = standsIn(answer, again) ? 1 : shareHeld(first, second);
   const precise = standsIn(again, answer) ? 1 : shareHeld(second, first);
@@ -38,16 +40,17 @@ export function agree(question: string, answer: string, again: string): boolean 
 export async function confirmsAnswer(checker: Checker, draft: Draft, candidate: Candidate): Promise<boolean> {
   const { question, answer, evidence } = draft;
   if (candidate.type === "summary") return saysYes(await checker.ask(supportPrompt(evidence, answer)));
+  const source = evidence.map(({ text }) => text).join("\n");
   const again = answerOf(await checker.ask(answeringPrompt(evidence, question)));
   if (plainForm(again) === plainForm(answer)) return true;
   if (again === "" || declines(again)) return false;
   // "A is older than B" has the same words as its opposite, so words cannot confirm a comparison.
-  if (candidate.type === "fact" && agree(question, answer, again)) return true;
+  if (candidate.type === "fact" && agree(question, answer, again, source)) return true;
   if (candidate.type === "fact" && !isTranslated(candidate)) return false;
   if (!saysYes(await checker.ask(agreementPrompt(question, answer, again)))) return false;
   // The second answer may give only the outcome, and leave the figures beside it unchecked.
-  const known = termsIn(evidence.map(({ text }) => text).join(" "));
-  const hasNewNumbers = without(numbersOf(answer), known).size > 0 && candidate.type === "compared";
+
+  const hasNewNumbers = without(numbersOf(answer), termsIn(source)).size > 0 && candidate.type === "compared";
   return !hasNewNumbers || saysYes(await checker.ask(supportPrompt(evidence, answer)));
 }
 

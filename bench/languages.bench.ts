@@ -10,23 +10,27 @@ import { type Bench, benchFolder, type Comparison, peerPython, timed, timedFairm
 import { agreement, verdictsIn } from "./human-eval-peer.js";
 import { jailedPeer } from "./peer-jail.js";
 
-/** Of each file's 160 or so, since the cold side takes a second or two for each. */
-const SAMPLES = Number(process.env.BENCH_SAMPLES ?? 60);
 const TYPESCRIPT = packagePath(".bench", "typescript-5");
 const TSC = join(TYPESCRIPT, "node_modules", ".bin", "tsc");
 
 interface Cold {
   name: string;
+  /** How many of the file's 160 or so, since the cold side takes seconds for each. */
+  samples: number;
   file: string;
   commands: string[][];
 }
 
-async function compare(language: string, { name, ...cold }: Cold, readable: string[]): Promise<Comparison[]> {
+async function compare(
+  language: string,
+  { name, samples: count, ...cold }: Cold,
+  readable: string[],
+): Promise<Comparison[]> {
   const folder = benchFolder();
   const all = readJsonLines<{ task_id: string; completion: string }>(
     outsideData("samples", `humaneval-${language}-qwen2.5-coder-1.5b.jsonl`),
   );
-  const rows = shuffled(all, 1).slice(0, SAMPLES);
+  const rows = shuffled(all, 1).slice(0, Number(process.env.BENCH_SAMPLES ?? count));
   const problems = readJsonLines<Record<string, string>>(outsideData("benchmarks", `humaneval-${language}.jsonl`));
   const programs = rows.map(({ task_id, completion }) => {
     const problem = problems.find(({ name }) => name === task_id);
@@ -69,6 +73,7 @@ const bench: Bench = async function* () {
   const cold: Record<string, Cold> = {
     ts: {
       name: "TypeScript 5",
+      samples: 30,
       file: "problem.ts",
       commands: [
         [TSC, "--target", "esnext", "problem.ts"],
@@ -77,6 +82,7 @@ const bench: Bench = async function* () {
     },
     java: {
       name: "Java",
+      samples: 70,
       file: "Problem.java",
       commands: [
         [join(jdk, "bin", "javac"), "-encoding", "UTF8", "-cp", tuples, "Problem.java"],
@@ -85,6 +91,7 @@ const bench: Bench = async function* () {
     },
     cpp: {
       name: "C++",
+      samples: 70,
       file: "problem.cpp",
       commands: [["g++", "-std=c++17", "problem.cpp", "-o", "problem"], ["./problem"]],
     },

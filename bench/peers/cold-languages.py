@@ -2,11 +2,14 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
+# One of the samples allocates without end.
+resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
 job = json.load(open(sys.argv[1]))
 
 

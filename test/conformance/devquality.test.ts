@@ -40,6 +40,8 @@ function ownFolder(): string {
     "java/small/repository.json": '{"tasks": ["write-tests"]}',
     [`java/small/${MAIN}`]: javaSign(JAVA_BODY),
     [`java/other/${MAIN}`]: javaSign("return org.example.Library.sign(n);"),
+    "golang/broken/other/sign.go": goSign("return ("),
+    "golang/broken/other/sign_test.go": 'package sign\nimport _ "example.com/library"',
     "java/ported/repository.json": '{"tasks": ["transpile"]}',
     [`java/ported/sign/${MAIN}`]: javaSign(""),
     [`java/ported/sign/${TEST}`]: javaTests("Sign", "sign", BOTH),
@@ -108,7 +110,10 @@ test("a model sees the compiler's errors and never the tests, and a task that ne
   expect(prompts).toMatch(/sign.go:4:8: undefined: missing/);
   expect(prompts).not.toMatch(/assert/i);
   expect(metrics.points).toMatchObject({ value: (34 + 3 + 3 + 3) / 4, n: 4 });
-  expect(notes).toEqual([expect.stringMatching(/^java\/other.*org.example does not exist/)]);
+  expect(notes).toEqual([
+    expect.stringMatching(/^golang\/broken\/other.*example.com/),
+    expect.stringMatching(/^java\/other.*org.example does not exist/),
+  ]);
 });
 
 const checkout = process.env.DEVQUALITY_CHECKOUT ?? "";

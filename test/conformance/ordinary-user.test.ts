@@ -18,7 +18,7 @@ test.runIf(process.getuid?.() === 0)("the sandbox's tests pass for an ordinary u
   // Root's own Node and Python may lie where nobody else can reach them.
   cpSync(process.execPath, join(copy, "node"));
   execFileSync("chown", ["-R", `${NOBODY}`, copy]);
-  const args = ["node_modules/vitest/vitest.mjs", "run", "--project", "unit", "src/sandbox/sandbox.test.ts"];
+  const args = ["node_modules/vitest/vitest.mjs", "run", "--project", "unit", "src/sandbox"];
   const env = { HOME: copy, PATH: "/usr/bin:/bin", NO_COLOR: "1" };
   const { status, stdout, stderr } = await start(join(copy, "node"), args, { cwd: copy, env, uid: NOBODY, gid: NOBODY })
     .ended;

@@ -1,5 +1,5 @@
 // Symflower's DevQualityEval (github.com/symflower/eval-dev-quality, MIT), with the weights that its README gives.
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { withoutThinking } from "../../core/model.js";
 import type { Score } from "../../core/task.js";
 import { pinnedCheckout } from "../../files/checkout.js";
@@ -85,13 +85,8 @@ async function judge(solution: string, task: FolderTask, { sandbox, timeoutSecon
   );
 }
 
-function emptyTests({ language, program, project }: FolderTask): string {
-  if (language === "go") return `package ${packageOf(program)}`;
-  const name = dirname(project.testsPath)
-    .replace(/^src\/test\/java\/?/, "")
-    .replaceAll("/", ".");
-  return `${name && `package ${name};`} class ${basename(project.testsPath, ".java")} {}`;
-}
+const emptyFile = ({ language, program }: FolderTask): string =>
+  language === "go" ? `package ${packageOf(program)}` : "";
 
 const CONTROLS = {
   go: {
@@ -120,10 +115,12 @@ function proveLanguage(language: FolderTask["language"], testing: Testing): Prom
 /** Why no reply could earn a task's points: its own files need what is not here. */
 async function whyExcluded({ details }: Problem<FolderTask>, testing: Testing): Promise<string | undefined> {
   const { coverage, testsPath } = details.project;
-  const score = await judge(coverage ? emptyTests(details) : details.program, details, testing);
+  const score = await judge(coverage ? emptyFile(details) : details.program, details, testing);
   if (coverage) return score.values.executed ? undefined : describeFailure(score);
   if (score.values.passed) return "its tests pass with the file as it is";
-  const errors = detailOf(score).message?.split("\n") ?? [];
+  // With no program, since its syntax errors would hide the tests' imports.
+  const alone = await judge(emptyFile(details), details, testing);
+  const errors = detailOf(alone).message?.split("\n") ?? [];
   return errors.find(
     (line) => line.includes(basename(testsPath)) && /could not import|package \S+ does not exist/.test(line),
   );
@@ -159,7 +156,7 @@ export const devQuality: Benchmark<FolderTask> = {
   /** A repair's prompt quotes the compiler, on the file alone. */
   async forModel({ details }, testing) {
     if (details.kind !== "code-repair") return problemOf(details);
-    const alone = await judge(details.program, { ...details, tests: emptyTests(details) }, testing);
+    const alone = await judge(details.program, { ...details, tests: emptyFile(details) }, testing);
     return problemOf(details, detailOf(alone).message);
   },
 };

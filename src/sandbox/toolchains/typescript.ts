@@ -25,7 +25,9 @@ async function libraryFolder(tsc: string): Promise<string> {
   if (existsSync(join(beside, "typescript.js"))) return beside;
   // A version manager's shim, or the launcher of version 7.
   const anyFile = packagePath("assets", "node", "launch.cjs");
-  const { stdout } = await ask([tsc, "--listFilesOnly", "--allowJs", "--lib", "es5", anyFile], ADVICE, { cwd: "/" });
+  const { stdout } = await ask([tsc, "--listFilesOnly", "--noEmit", "--allowJs", "--lib", "es5", anyFile], ADVICE, {
+    cwd: "/",
+  });
   return dirname(stdout.split("\n")[0] ?? "");
 }
 

@@ -161,6 +161,12 @@ describe("the built-in system", () => {
     expect(server.calls.length - before).toBe(2);
   });
 
+  it("sends none of the waiting calls once a quota is spent", async () => {
+    const server = await modelServer(() => ({ status: 402 }));
+    const summary = await evaluate(setFile(...Array(20).fill(WHEN)), { model: server.model, concurrency: 2 });
+    expect([server.calls.length, summary.shortfall]).toEqual([2, expect.stringContaining("quota")]);
+  });
+
   it("holds a model that is also the judge to one --concurrency", async () => {
     let [inFlight, most] = [0, 0];
     async function model(prompt: string) {

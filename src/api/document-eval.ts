@@ -60,7 +60,7 @@ export interface EvaluateOptions extends DocumentEvalOptions, Omit<QaOptions, "s
 }
 
 /** akasha's searches, and the nearest of ours. */
-const SEARCHES = new Map<unknown, SearchType>([
+const SEARCHES = new Map<string, SearchType>([
   ["auto", "hybrid"],
   ["merge", "hybrid"],
   ["bm25", "keyword"],
@@ -70,6 +70,13 @@ const SEARCHES = new Map<unknown, SearchType>([
   ["faiss", "vector"],
   ["auto_rerank", "rerank"],
 ]);
+
+function searchNamed(type: DocumentEvalOptions["searchType"]): RetrievalOptions {
+  if (typeof type !== "string") return { search: type };
+  const reranker = /^rerank:(?:hf:)?(.+)/i.exec(type)?.[1];
+  if (reranker) return { search: "rerank", reranker: `hf:${reranker}` };
+  return { search: SEARCHES.get(type.toLowerCase()) ?? (type.toLowerCase() as SearchType) };
+}
 
 const tell = (text: string) => void process.stderr.write(`${printable(text)}\n`);
 
@@ -153,9 +160,7 @@ export class DocumentEval {
     const defined = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
     const options = { ...this.#options, ...(Object.fromEntries(defined) as unknown as Given) };
     const { searchType, verbose, observer } = options;
-    const named = typeof searchType === "string" ? searchType.toLowerCase() : searchType;
-    const search = SEARCHES.get(named) ?? (named as RetrievalOptions["search"]);
-    return { ...options, search, observer: verbose ? verboseObserver(observer) : observer };
+    return { ...options, ...searchNamed(searchType), observer: verbose ? verboseObserver(observer) : observer };
   }
 
   async #record(summary: Summary, { keepLogs, verbose }: DocumentEvalOptions): Promise<void> {

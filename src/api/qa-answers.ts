@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { usageError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Summary } from "../core/summary.js";
+import { withHalting } from "../models/halting.js";
 import { type Answerer, answererFor } from "../qa/answering.js";
 import { casesOf, type QaCase } from "../qa/cases.js";
 import { diagnosisScorer } from "../qa/diagnosis.js";
@@ -91,7 +92,7 @@ export function evaluateAnswers(options: QaOptions): Promise<Summary> {
     const inputs = [...cases, ...beyond].map(({ input }) => input);
     const ownSystem = isBuiltIn ? undefined : await openOwnSystem(tested, options, inputs);
     const usesModel = source !== undefined && (isBuiltIn || diagnose || scoring.modelJudges);
-    const model = usesModel ? own(await openRunModel(source, options, observer)) : undefined;
+    const model = usesModel ? own(withHalting(await openRunModel(source, options, observer))) : undefined;
     const stored = model && source ? storedModel(source, model, options) : undefined;
     const answerer = model && openAnswerer(model, stored, cases);
     if (isBuiltIn || diagnose) answerer?.checkFit(cases);
@@ -128,7 +129,7 @@ export function resumeAnswers(run: Run<QaShape>, tested: SystemSettings, scoring
         scoring.diagnose && !trial.scores.diagnosis && !trial.output?.probes && !whyLeftOut(run.caseOf(trial).expected),
     );
     const stored = answersAgain || probes || scoring.modelJudges ? tested.model : undefined;
-    const model = stored && own(await reopenModel(stored, { ...options, source: options.model }));
+    const model = stored && own(withHalting(await reopenModel(stored, { ...options, source: options.model })));
     const answerer = model && openAnswerer(model, stored, cases);
     const given = { ...options, openJudge: scoring.modelJudges ? model : undefined, defers: true };
     const tools = own(await openAnswerTools(scoring, referencesOf(cases), given, facts));

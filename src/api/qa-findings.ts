@@ -76,7 +76,7 @@ export function diagnosisFindings(run: Run<QaShape>, trials: Trials): Findings {
 
 /** What the figures leave out or should be read with. */
 export function answerFindings(run: Run<QaShape>, trials: Trials): Findings {
-  const { settings, facts } = run.header;
+  const { facts } = run.header;
   const answered = trials.filter(({ output }) => output);
   const count = (holds: (trial: Trial<QaOutput>) => unknown) => answered.filter(holds).length;
   const say = (number: number, sentence: (answers: string) => string) =>
@@ -120,7 +120,7 @@ export function answerFindings(run: Run<QaShape>, trials: Trials): Findings {
             `Read abstention beside this: ${Number((100 * mean(refusals)).toFixed(1))}% of the answerable questions were wrongly refused.`,
           ]
         : []),
-      ...(essays > 0 && !facts.judge && !settings.scoring?.named
+      ...(essays > 0 && !facts.judge
         ? ["The judge was left out, and faithfulness with it: name one with --judge."]
         : []),
       ...(bare === searched.length ? withoutPassages : []),

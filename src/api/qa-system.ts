@@ -5,17 +5,16 @@ import type { QaInput } from "../qa/cases.js";
 import type { EndpointSettings, StoredEndpoint } from "../qa/endpoint-request.js";
 import { retrieve } from "../qa/recall.js";
 import { functionSystem, type System } from "../qa/system.js";
+import { QUERIES_PER_BATCH } from "../retrieval/document-index.js";
 import type { Control } from "../run/loop.js";
 import type { HeldIndex } from "./qa-index.js";
 import type { SystemOptions, SystemSettings } from "./qa-options.js";
 
-/** More than the model takes at once, so that searches are batched and done before their turn comes. */
-const SEARCHES_PER_CALL = 4;
-
 /** The built-in retrieval, and a model. Summary questions alone need no index. */
 export function builtInSystem(answerer: Answerer, held: HeldIndex | undefined, passages = 1): System {
   return {
-    concurrency: answerer.concurrency * (typeof held?.search === "function" ? 1 : SEARCHES_PER_CALL),
+    // Many at once, so that searches are batched, and the answers come early enough to be scored during the judging.
+    concurrency: Math.max(answerer.concurrency, typeof held?.search === "function" ? 1 : QUERIES_PER_BATCH),
     async solve(input, context) {
       if (input.summarize || !held) return answerer.answer(input, [], context);
       const { ranked, found } = await retrieve(held.index, input, held.search, passages);

@@ -167,7 +167,7 @@ export async function openAnswerTools(
 
   // The judge first: a missing key should not come to light after a long download.
   const ownJudge = given.openJudge ? undefined : await openJudge();
-  const judge = given.openJudge ?? ownJudge;
+  const judge = given.openJudge ?? (ownJudge && (await import("../models/halting.js")).withHalting(ownJudge));
   try {
     const bertScore = wants("bertscore") ? await openEncoder() : undefined;
     const bertscore = bertScore && { model: bertScore.model, layer: bertScore.layer, language: bertScore.language };

@@ -14,6 +14,8 @@ import { cachePath, packagePath } from "../files/places.js";
 const PACKAGE = "onnxruntime-node";
 
 export interface EngineSettings {
+  /** Keeps an encoder off the main thread, which has calls to make meanwhile. */
+  inBackground?: boolean;
   /** `cpu`, the default, or one of the engine's GPU providers. */
   device?: string;
   /** The default is one for each core. */

@@ -71,7 +71,7 @@ export function answererFor(model: Model, settings: AnsweringSettings, questions
         input.options ? wording.choose : wording.answer,
         ...(passages && !input.options ? [wording.otherwise + wording.notSaid] : []),
       ];
-      const system = [systemPrompt, !input.summarize && instructions.join(" ")].filter(Boolean).join("\n\n");
+      const system = [systemPrompt, !input.summarize && instructions.join("\n")].filter(Boolean).join("\n\n");
       const user = [...(passages ?? []).map(shown), asked].join("\n\n");
       if (isBase) return `${system}\n\n${user}\nAnswer:`.trimStart();
       return [...(system ? [{ role: "system" as const, content: system }] : []), { role: "user", content: user }];

@@ -18,7 +18,9 @@ export async function deferBertScore(options: BertScoreOptions): Promise<BertSco
     layer,
     language,
     async score(candidate, references, signal) {
-      opening ??= import("./bertscore.js").then(({ openBertScore }) => openBertScore({ ...options, language }));
+      opening ??= import("./bertscore.js").then(({ openBertScore }) =>
+        openBertScore({ ...options, language, inBackground: true }),
+      );
       return (await opening).score(candidate, references, signal);
     },
     async close() {

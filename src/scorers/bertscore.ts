@@ -53,7 +53,7 @@ export async function openBertScore(options: BertScoreOptions): Promise<BertScor
   if (options.idf && new Set(options.references).size < 2) {
     throw usageError("BERTScore's idf weights need at least two different references. Score without idf.");
   }
-  const settings = { device: options.device, observer: options.observer };
+  const settings = { device: options.device, observer: options.observer, inBackground: options.inBackground };
   const encoder = await openEncoder(await openCheckpoint(name, settings.observer), settings, { layers: layer });
   const vectors = await openTokenVectors(encoder, settings);
   // About two tokens for each four bytes of a reference: its own, and the answer's.

@@ -13,7 +13,7 @@ const LABEL = new RegExp(
   "iu",
 );
 const LABEL_END =
-  /^(?:[*_]|\s*(?:[)\]】.,:;!。、(\n]|[-–—]\s|$)|\s+(?:is|because|since|as|or|and|vì|là|hoặc|và)(?!\p{L})|\s*[/&或和與与及是為为因])/iu;
+  /^(?:[*_]|\s*(?:[)\]】.,:;!。、(\n]|[-–—]\s|$)|\s+(?:is|are|because|since|as|or|and|vì|là|hoặc|và)(?!\p{L})|\s*[/&或和與与及是為为因])/iu;
 const LIST_JOINT = /^[*_)\]】\s]*(?:(?:[,、/&或和與与及]|or\b|and\b|hoặc|và|maybe\b|possibly\b)\s*)+/iu;
 const DISMISSAL = /^[*_)\]】\s]*(?:(?:is|are) (?:not|wrong|incorrect|false)|isn't|不|是?[錯错]|sai|không)/iu;
 const NEGATION = /(?:\bnot|n't|\bnor|\bthan|不是|而非|並非|并非|không phải(?: là)?)[\s*_(]*$/iu;
@@ -21,13 +21,17 @@ const NEGATION = /(?:\bnot|n't|\bnor|\bthan|不是|而非|並非|并非|không p
 /** What announces the choice. */
 const ANNOUNCEMENT = new RegExp(
   [
-    String.raw`(?<!(?:wrong|incorrect) )\b(?:answer|ans|(?:correct|right|best|final|my) (?:option|choice|one))\b[*_' ]*(?:(?:is|would be|should be|must be)\b:?|[:=])`,
+    String.raw`(?<!(?:wrong|incorrect) )\b(?:answer|ans|(?:correct|right|best|final|my) (?:option|choice|one))(?: number)?\b[*_' ]*(?:(?:is|would be|should be|must be)\b:?|[:=]|[-–—] )`,
     String.raw`^[*_ ]*(?:option|choice)[*_ ]*:|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with)\b|\\boxed|<answer>`,
-    `(?<![錯错][誤误]的?)(?:答案|正確的?選項|正确的?选项|正解)[*_ ]*(?:[應应][該该]?)?[是為为:選选]:?|答:|(?<![不別别])(?:我|故|[應应][該该]?|所以|因此|^)[選选][擇择]?(?![項项])`,
+    `(?<![錯错][誤误]的?)(?:答案|正確的?選項|正确的?选项|正解)(?:的?[編编][號号])?[*_ ]*(?:[應应][該该]?)?[是為为:選选]:?|答:|(?<![不別别])(?:我|故|[應应][該该]?|所以|因此|^)[選选][擇择]?(?![項项])`,
     "(?:đáp án|câu trả lời)(?: đúng| chính xác| cuối cùng)?[*_ ]*(?:là:?|:)|(?<!không )(?<!lựa )chọn",
   ].join("|"),
   "gimu",
 );
+/** A weaker announcement, which counts only as the reply's last words. */
+const CLOSING = /(?:\bit's|\bit is|\bsay|\bso,?|(?<!不)是|(?<!phải )là|^\w+\s*:)\s*([(*]*(?:\d+|[a-z])[)*.。]*)$/iu;
+const ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"];
+const ORDINAL = new RegExp(`\\b(?:the )?(${ORDINALS.join("|")}) (?:option|choice|one)\\b`, "gi");
 const MARKED_LABEL = new RegExp(
   String.raw`${OPTION_WORD}\s*[(*]*(?:\d+|[a-z])(?![a-z\d])|(?:[(\[【]|\*\*)(?:\d+|[a-z])[.)\]】*]|\b[a-z\d] is (?:the )?(?:correct|right|best)`,
   "giu",
@@ -59,6 +63,7 @@ class ChoiceReader {
     if (listed?.includes(",")) return "several choices";
     const text = reply
       .replace(/"(?:option|choice|final_answer)"\s*:/gi, "answer:")
+      .replace(ORDINAL, (_, ordinal: string) => `option ${ORDINALS.indexOf(ordinal.toLowerCase()) + 1}`)
       .replace(DRESS, " ")
       .trim();
     const whole = this.#opening(text, true);
@@ -68,7 +73,9 @@ class ChoiceReader {
       const announced = this.#opening(text.slice(index + words.length).replace(/^[\s']+|<\/answer>|'(?!\p{L})/gu, ""));
       if (announced !== undefined) return announced;
     }
-    return this.#byLines(text) ?? this.#mentioned(text);
+    const choice = this.#byLines(text) ?? this.#mentioned(text);
+    const closing = choice === "no choice" && !declines(text) ? CLOSING.exec(text)?.[1] : undefined;
+    return (closing ? this.#opening(closing, true) : undefined) ?? choice;
   }
 
   /** The label that `text` starts with, and what follows it. A number or letter that starts a phrase is none. */
@@ -93,6 +100,13 @@ class ChoiceReader {
     return longest === undefined ? undefined : this.#texts.indexOf(longest);
   }
 
+  /** A number that is no label chooses the one option that holds it: "95" is "95 degrees". */
+  #withNumber(line: string): number | undefined {
+    if (!/^\d[\d.,]*$/.test(line.trim())) return undefined;
+    const holding = this.#texts.flatMap((text, option) => (text.includes(spaced(line)) ? option : []));
+    return holding.length === 1 ? holding[0] : undefined;
+  }
+
   /** The choice that `text` opens with or, if `alone`, consists of. */
   #opening(text: string, alone = false): Choice | undefined {
     const [line = ""] = text.split("\n");
@@ -109,10 +123,12 @@ class ChoiceReader {
       if (alone) return undefined;
       if (!label) return this.#mentioned(line.split(/[.。;]\s|because|因為|因为/)[0] ?? "");
     }
-    if (!label || DISMISSAL.test(label.rest)) return undefined;
+    if (!label) return alone && line !== text ? undefined : this.#withNumber(line);
+    if (DISMISSAL.test(label.rest)) return undefined;
     if (alone) return bare && line === text ? label.option : undefined;
     const joint = LIST_JOINT.exec(label.rest)?.[0];
     const next = joint === undefined ? undefined : this.#label(label.rest.slice(joint.length));
+    if (next && /^\s*are\b/.test(next.rest) && DISMISSAL.test(next.rest)) return undefined;
     if (next && next.option !== label.option && !DISMISSAL.test(next.rest)) return "several choices";
     const [rest = ""] = label.rest.split("\n");
     const other = this.#texts.indexOf(spaced(rest));
@@ -128,7 +144,10 @@ class ChoiceReader {
     const standing = alone.filter((choice) => typeof choice === "number");
     if (alone[0] !== undefined || alone.at(-1) !== undefined) return oneOf(standing);
     if (new Set(labelled).size > 1) return "several choices";
-    return this.#label(text) ? this.#opening(text) : undefined;
+    if (this.#label(text)) return this.#opening(text);
+    // Without the option's own text, a last line such as "[1] manual.pdf" is a citation.
+    const last = this.#label(lines.at(-1) ?? "");
+    return last && this.#textAtStart(last.rest) === last.option ? last.option : undefined;
   }
 
   /** The options whose text stands in `text`, other than as a part of a longer option or after a "not". */

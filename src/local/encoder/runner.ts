@@ -38,7 +38,7 @@ export function planRunner(
     const { laneCount, startLanes } = await import("./lanes.js");
     const count = laneCount(denseWeights * 4);
     // If they fail for a reason other than threads, this thread's session fails too, and tells it.
-    return count > 1
+    return count > 1 || settings.inBackground
       ? open(count, (model, folder) => startLanes(model, folder, count)).catch(() => undefined)
       : undefined;
   }
@@ -47,7 +47,8 @@ export function planRunner(
     /** The runner for this many more tokens. */
     async runnerFor(tokens: number): Promise<Runner> {
       operations += 2 * denseWeights * tokens;
-      if (operations >= LANES_FROM_OPERATIONS && (settings.device ?? "cpu") === "cpu") several ??= openLanes();
+      const wantsLanes = settings.inBackground || operations >= LANES_FROM_OPERATIONS;
+      if (wantsLanes && (settings.device ?? "cpu") === "cpu") several ??= openLanes();
       const lanes = await several;
       if (lanes) return lanes;
       single ??= open(1, startSession);

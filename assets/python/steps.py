@@ -21,6 +21,7 @@ BUILD_TICK_MS = 200
 TOKEN_BYTES = 16
 MAX_TEXT_BYTES = 16384
 SHUT_WR = 1
+LOG = "../log"
 
 
 def receive(channel):
@@ -54,7 +55,7 @@ class StepWorker:
         self.commands = commands
         self.jail = jail.CommandJail(settings, os.getcwd())
         self.private_fds = (commands.fileno(), replies.fileno(), os.dup(2))
-        self.log = os.open("../log", os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+        self.log = os.open(LOG, os.O_RDWR | os.O_CREAT, 0o600)
         self.warm = {}
 
     def run_batch(self, jobs):
@@ -97,8 +98,10 @@ class StepWorker:
         if pid == 0:
             try:
                 os.dup2(theirs.fileno(), 0)
+                # Opened anew, so that a sample's changes to its flags or position do not reach the next.
+                log = os.open(LOG, os.O_WRONLY | os.O_APPEND)
                 for fd in (2,) if step["role"] == "sample" else (1, 2):
-                    os.dup2(self.log, fd)
+                    os.dup2(log, fd)
                 for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
                     _signal.signal(ignored_by_python, _signal.SIG_DFL)
                 own = {"HOME": os.getcwd(), "TMPDIR": os.getcwd(), "LC_ALL": "C", "MALLOC_ARENA_MAX": "2"}

@@ -90,9 +90,10 @@ async function packageTasks(folder: string, place: Place): Promise<FolderTask[]>
 
 async function repositoryTasks(folder: string, language: FolderTask["language"]): Promise<FolderTask[]> {
   const path = join(folder, "repository.json");
-  const [settings = { fields: {}, where: path }] = existsSync(path)
+  const [settings] = existsSync(path)
     ? parseJsonRecords(`[${await readText(path)}]`, path)
-    : [];
+    : [{ fields: {}, where: path }];
+  if (!settings) throw usageError(`${path} is empty. It should name its tasks, such as {"tasks": ["write-tests"]}.`);
   // Its tests are for a framework of its own, such as Spring.
   if ("prompt" in settings.fields) return [];
   const named = textList(settings, "tasks", ["write-tests"]);

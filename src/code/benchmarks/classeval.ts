@@ -18,6 +18,8 @@ interface Details {
 
 const PACKAGES = [
   "numpy",
+  // Task 51 calls np.mat, which version 2 removed. Newer Pythons have only that.
+  'numpy<2; python_version < "3.13"',
   "pandas",
   "python-docx",
   "openpyxl",
@@ -31,6 +33,8 @@ const PACKAGES = [
   "reportlab",
 ];
 const DRIVER = "class_tests";
+/** The official runner imports a file, and one task's tests write beside it. */
+const AS_A_FILE = '__file__ = "./solution.py"';
 
 const instruction = ({ entryPoint, task }: Pick<Opening, "entryPoint" | "task">) =>
   `Please complete the class ${entryPoint} in the following code.\n${task}`;
@@ -88,7 +92,7 @@ const judge: Benchmark<Details>["judge"] = async (program, { details }, { sandbo
     details.testClasses.map((name) =>
       sandbox.run({
         program,
-        tests: `${details.test}\n__import__("${DRIVER}").check(${name})`,
+        tests: `${AS_A_FILE}\n${details.test}\n__import__("${DRIVER}").check(${name})`,
         timeoutSeconds,
         preload: [DRIVER],
       }),

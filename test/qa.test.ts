@@ -258,6 +258,18 @@ describe("scores", () => {
     expect([summary.counts.faults, valuesOf(summary)]).toEqual([2, { "rouge-l": 1 }]);
   });
 
+  it("tells the language of short references by their questions, and names documents without their folder", async () => {
+    const rows = ["35 minutes", "1.7 litres", "76 centimetres"].map((answer, index) => ({
+      question: `How much does the table show in row ${index}?`,
+      answer,
+      evidence: [{ source: `/srv/docs/${index}.md`, quote: answer }],
+    }));
+    const options = { bertscoreModel: `hf:${tinyEncoder()}`, bertscoreLayer: 1, system: () => "at noon" };
+    const { notes, tables } = await evaluate(setFile(...rows), options);
+    expect(notes).toContainEqual(expect.stringContaining("language en"));
+    expect(Object.keys(tables?.["By document"] ?? {})).toEqual(["0.md", "1.md", "2.md"]);
+  });
+
   it("says that the judge was left out", async () => {
     const options = { metrics: undefined, bertscoreModel: `hf:${tinyEncoder()}`, bertscoreLayer: 1 };
     const { notes } = await evaluate(setFile(WHEN), { ...options, system: () => "at noon" });

@@ -7,7 +7,7 @@ import { type Answerer, answererFor } from "../qa/answering.js";
 import { casesOf, type QaCase } from "../qa/cases.js";
 import { diagnosisScorer } from "../qa/diagnosis.js";
 import { whyLeftOut } from "../qa/recall.js";
-import { isGradedEssay, qaScorers } from "../qa/scorers.js";
+import { qaScorers } from "../qa/scorers.js";
 import type { System } from "../qa/system.js";
 import { readQuestionSet } from "../questions/read-set.js";
 import type { Control } from "../run/loop.js";
@@ -29,6 +29,7 @@ import {
   type QaOptions,
   type QaScoring,
   qaScoring,
+  referencesOf,
   type SystemSettings,
   systemSettings,
   wantsJudge,
@@ -37,9 +38,6 @@ import { qaRows } from "./qa-rows.js";
 import { describeQa, type QaShape } from "./qa-summary.js";
 import { builtInSystem, openOwnSystem } from "./qa-system.js";
 import { type OpenAnswerTools, openAnswerTools } from "./score-answers.js";
-
-export const referencesOf = (cases: readonly QaCase[]): string[] =>
-  cases.flatMap(({ input, expected }) => (isGradedEssay(input, expected) ? expected.answers : []));
 
 export function openAnswerer(model: Model, settings: SystemSettings["model"], cases: readonly QaCase[]): Answerer {
   const questions = cases.map(({ input }) => input.question);

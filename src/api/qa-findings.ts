@@ -18,13 +18,23 @@ export type Findings = Pick<Description, "tables" | "warnings" | "notes">;
 
 const MOST_ROWS = 40;
 
+/** The folder that all the paths are in. */
+function sharedFolder(paths: readonly string[]): string {
+  let folder = paths[0] ?? "";
+  do folder = folder.replace(/[^\\/]*[\\/]?$/, "");
+  while (!paths.every((path) => path.startsWith(folder)));
+  return folder;
+}
+
 /** Results by one of the cases' tags, in a few leading metrics. The weakest rows are kept. */
 export function breakdown(run: Run<QaShape>, trials: Trials, tag: "type" | "document", metrics: string[]): Findings {
   const groups = groupBy(trials, (trial) => run.caseOf(trial).tags?.[tag]);
   groups.delete(undefined);
   if (groups.size < 2) return {};
   const definitions = Object.fromEntries(metrics.map((name) => [name, {}]));
-  const rows = Array.from(groups, ([name = "", members]) => {
+  const folder = sharedFolder([...groups.keys()] as string[]);
+  const rows = Array.from(groups, ([path = "", members]) => {
+    const name = path.slice(folder.length);
     const estimates = estimateMetrics(run, definitions, members);
     return { name, lead: Object.values(estimates)[0]?.value ?? 1, cells: { questions: members.length, ...estimates } };
   });

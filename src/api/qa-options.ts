@@ -7,6 +7,7 @@ import { RECALL_METRICS, whyLeftOut } from "../qa/recall.js";
 import { isGradedEssay, WRONGLY_REFUSED } from "../qa/scorers.js";
 import type { SystemFunction } from "../qa/system.js";
 import { parseLanguage } from "../questions/write/language.js";
+import { languageOf } from "../text/language.js";
 import { checkModelOptions, type ModelOptions, type StoredModel } from "./model-options.js";
 import { checkRetrievalOptions } from "./open-index.js";
 import { COUNT, checkNumber, type RunOptions } from "./options.js";
@@ -53,6 +54,7 @@ export interface QaScoring extends AnswerSettings {
 }
 
 const DEFAULT_PASSAGES = 5;
+const SHORT_REFERENCE_CHARACTERS = 40;
 /** These cost nothing, so a run has them wherever they apply. */
 const FREE_METRICS = ["accuracy", "abstention", WRONGLY_REFUSED, ...RECALL_METRICS];
 
@@ -83,6 +85,19 @@ export function systemSettings(options: QaOptions): SystemSettings {
 export const wantsJudge = (named?: readonly string[]): boolean =>
   !named || named.some((name) => ["judge", "faithfulness"].includes(metricNamed(name)));
 
+export const referencesOf = (cases: readonly QaCase[]): string[] =>
+  cases.flatMap(({ input, expected }) => (isGradedEssay(input, expected) ? expected.answers : []));
+
+/** "35 minutes" might be French, so where the references are such short ones, their questions tell the language. */
+function languageFor(cases: readonly QaCase[], given?: string): string | undefined {
+  if (given) return given === "en-sci" ? given : parseLanguage(given);
+  const references = referencesOf(cases);
+  const text = references.join("");
+  const tellsLittle =
+    text.length < SHORT_REFERENCE_CHARACTERS * references.length && !/[^\P{L}\p{sc=Latin}]/u.test(text);
+  return tellsLittle ? languageOf([...references, ...cases.map(({ input }) => input.question)]) : undefined;
+}
+
 /** What applies of the metrics asked for: a set of single choices loads no encoder and needs no judge. */
 export function qaScoring(
   options: AnswerOptions & { diagnose?: boolean },
@@ -90,8 +105,7 @@ export function qaScoring(
   model?: ModelSource,
 ): QaScoring {
   const { metrics: named, judge, diagnose = false } = options;
-  const language =
-    options.language === "en-sci" ? options.language : options.language && parseLanguage(options.language);
+  const language = languageFor(cases, options.language);
   const settings = answerSettings(
     { ...options, language },
     ["bertscore", "rouge-l"],

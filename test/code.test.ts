@@ -140,6 +140,16 @@ describe("--model", () => {
     expect(readJsonLines(out)).toMatchObject([{ reply: "    return x + 1\n", passed: true }]);
   });
 
+  test("a base model that needs the prompt stripped is not left with a silent 0", async () => {
+    const model = async (prompt: string) => (prompt.endsWith("\n") ? "```" : `\n${rightBody(prompt)}`);
+    const options = { benchmark: problemsFile(2), model, promptStyle: "completion" } as const;
+    expect((await evaluateCode(options)).warnings.join()).toContain("--strip-prompt");
+    expect(await evaluateCode({ ...options, stripPrompt: true })).toMatchObject({
+      outcomes: { passed: 2 },
+      warnings: [],
+    });
+  });
+
   test("cut-off replies are counted, and the headline says so", async () => {
     const server = await modelServer(({ prompt }) => ({
       text: prompt.includes("Add 1") ? `${rightBody(prompt)}\nThis wor` : "<think>Hm",

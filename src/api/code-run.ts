@@ -78,6 +78,20 @@ function cutOffWarning(trials: readonly Trial<CodeOutput>[]): string[] {
   ];
 }
 
+function emptyBodiesWarning(run: Run<CodeShape>): string[] {
+  const { promptStyle, stripPrompt } = run.header.settings.model ?? {};
+  if (promptStyle !== "completion" || stripPrompt) return [];
+  const replies = run.trials.flatMap((trial) => {
+    const endsInsideBlock = /\n[ \t]+\S.*\n$/.test(run.caseOf(trial).input.prompt);
+    return endsInsideBlock && trial.output && "reply" in trial.output ? trial.output.reply : [];
+  });
+  const empty = replies.filter((reply) => !/^\s*[ \t]\S/.test(reply)).length;
+  if (2 * empty <= replies.length) return [];
+  return [
+    `${empty} of ${replies.length} completions left the function empty. The prompt's last line break can cause that: try --strip-prompt.`,
+  ];
+}
+
 function missingModulesNote(run: Run<CodeShape>): string[] {
   const modules = Object.entries(
     tally(run.trials.flatMap(({ scores }) => (scores.tests?.detail?.missingModule as string | undefined) ?? [])),
@@ -99,6 +113,7 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
     counts: { tasks: run.cases.size, excluded: excluded.size },
     warnings: [
       ...cutOffWarning(run.trials),
+      ...emptyBodiesWarning(run),
       ...(sampledGreedily
         ? ["At temperature 0 a task's samples are all alike, so pass@k tells no more than pass@1."]
         : []),
@@ -115,27 +130,25 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
   };
 }
 
+function fieldsOf(task_id: string, output?: CodeOutput): Record<string, unknown> {
+  if (!output) return { task_id };
+  if ("row" in output) return output.row;
+  // human-eval needs a completion in every row, also where the reply held no code.
+  const { reply, solution = "", completion = solution === "" ? "" : undefined } = output;
+  return { task_id, completion, reply, solution };
+}
+
 /** human-eval's results layout. A trial that has no verdict has `passed: null`, never `false`. */
 export function* codeRows(run: Run<CodeShape>): Generator<Record<string, unknown>> {
   const { metrics = [] } = benchmarkNamed(run.header.settings.benchmark);
   for (const { caseId, output, scores, fault } of run.trials) {
-    const fields = !output
-      ? { task_id: caseId }
-      : "row" in output
-        ? output.row
-        : {
-            task_id: caseId,
-            completion: output.completion ?? "",
-            reply: output.reply,
-            solution: output.solution ?? "",
-          };
     const result = scores.tests ? resultOf(scores.tests) : `not scored${fault ? `: ${fault}` : ""}`;
     const further = metrics.flatMap((metric) => {
       const value = scores.tests?.values[metric.value];
       return metric.field ? [[metric.field, value === undefined ? null : isPassAtK(metric) ? value === 1 : value]] : [];
     });
     yield {
-      ...fields,
+      ...fieldsOf(caseId, output),
       result,
       ...Object.fromEntries(further),
       passed: scores.tests ? scores.tests.values.passed === 1 : null,

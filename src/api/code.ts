@@ -39,6 +39,8 @@ export interface CodeOptions extends RunOptions, ModelOptions, TestOptions {
   n?: number;
   /** The default is what suits the model. */
   promptStyle?: PromptStyle;
+  /** A base model gets the prompt without its last line break, which many tokenizers join to the next indentation. */
+  stripPrompt?: boolean;
 }
 
 const MAX_TRIALS = 5_000_000;
@@ -119,11 +121,11 @@ function generationFor(
   options: CodeOptions,
 ): Generation {
   const { n = 1, temperature = n > 1 ? SAMPLING_TEMPERATURE : 0, promptStyle = model.style ?? "chat" } = options;
-  const { topP, maxOutputTokens, maxInputTokens, systemPrompt } = options;
+  const { topP, maxOutputTokens, maxInputTokens, systemPrompt, stripPrompt } = options;
   if (promptStyle === "completion" && systemPrompt) {
     throw usageError("--system-prompt needs --prompt-style chat: a base model gets nothing but the problem's prompt.");
   }
-  const generation = { promptStyle, temperature, topP, maxOutputTokens, systemPrompt };
+  const generation = { promptStyle, temperature, topP, maxOutputTokens, systemPrompt, stripPrompt };
   for (const problem of maxInputTokens === undefined ? [] : problems) {
     const tokens = promptTokens(model, requestFor(benchmark, problem, generation).prompt);
     if (tokens > (maxInputTokens as number)) {

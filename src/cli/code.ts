@@ -32,6 +32,7 @@ export function addCode(program: Command): void {
     .option("--samples <file>", "score outputs that exist, in place of --model")
     .option("--problems <file>", "another version of the benchmark's file (for devquality, a folder)")
     .option("--prompt-style <style>", "completion or chat (default: what suits the model)")
+    .option("--strip-prompt", "give a base model the prompt without its last line break, as BigCode and EvalPlus do")
     .optionsGroup("Testing:")
     .option("--timeout <seconds>", "CPU time for each sample (default: 3 on HumanEval)", parseNumber)
     .option("--workers <count>", "samples tested at once (default: one for each core)", parseNumber)

@@ -17,6 +17,7 @@ export function caseOf({ prompt, entryPoint, task, imports, stop, ...expected }:
 export interface Generation extends Pick<ModelRequest, "temperature" | "topP" | "maxOutputTokens"> {
   promptStyle: PromptStyle;
   systemPrompt?: string;
+  stripPrompt?: boolean;
 }
 
 // A chat model repeats the signature and explains itself.
@@ -30,11 +31,19 @@ export function requestFor(benchmark: Benchmark, opening: Opening, generation: G
     maxOutputTokens,
     answerTokens: ANSWER_TOKENS[promptStyle] * (benchmark.answerLength ?? 1),
   };
-  if (promptStyle === "completion")
-    return { prompt: opening.prompt, stop: opening.stop ?? benchmark.stop, ...sampling };
+  if (promptStyle === "completion") {
+    const prompt = generation.stripPrompt ? opening.prompt.trimEnd() : opening.prompt;
+    return { prompt, stop: opening.stop ?? benchmark.stop, ...sampling };
+  }
   const system = systemPrompt ? [{ role: "system" as const, content: systemPrompt }] : [];
   // No stop sequences: "\ndef" would end a chat reply before its function.
   return { prompt: [...system, { role: "user", content: benchmark.instruction(opening) }], ...sampling };
+}
+
+/** The model writes again the white space that was stripped from the prompt's end. */
+function afterStripped(prompt: string, text: string): string {
+  const stripped = prompt.slice(prompt.trimEnd().length);
+  return text.startsWith(stripped) ? text.slice(stripped.length) : text;
 }
 
 export function generating(
@@ -49,7 +58,7 @@ export function generating(
     });
     const program =
       generation.promptStyle === "completion"
-        ? benchmark.fromCompletion(text, opening)
+        ? benchmark.fromCompletion(generation.stripPrompt ? afterStripped(opening.prompt, text) : text, opening)
         : benchmark.fromReply(text, opening);
     return { reply: text, finish, ...program };
   };

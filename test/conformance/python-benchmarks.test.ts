@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { doctor, evaluateCode, loadBenchmark } from "../../src/index.js";
+import { FULL_CONFORMANCE, outsideData, readJsonLines, scratchFolder } from "../support/files.js";
+import { rowsFile } from "../support/problems.js";
+
+process.env.FAIRMARK_DATA = outsideData("benchmarks");
+
+interface Row {
+  task_id: string | number;
+  passed: boolean;
+  base_passed?: boolean;
+}
+
+/** Scores a file of published samples, or its first `share` rows, against the version that its verdicts belong to. */
+async function score(benchmark: string, name: string, share: number, version?: string, k = [1]) {
+  const published = readJsonLines<Row>(outsideData("samples", `${name}.jsonl`)).slice(
+    0,
+    FULL_CONFORMANCE ? undefined : share,
+  );
+  const out = join(scratchFolder(), "out.jsonl");
+  const problems = version && outsideData("benchmarks", "older", version);
+  const summary = await evaluateCode({ benchmark, problems, samples: rowsFile(published), k, out });
+  const differing = readJsonLines<Row>(out).filter(
+    ({ passed, base_passed }, index) =>
+      passed !== published[index]?.passed || base_passed !== published[index]?.base_passed,
+  );
+  return { summary, published, differing: differing.map(({ task_id }) => task_id) };
+}
+
+test.each([
+  ["mbpp", 500],
+  ["mbpp-sanitized", 257],
+  ["humaneval+", 164],
+  ["mbpp+", 378],
+  ["classeval", 100],
+])("%s has %d tasks", async (name, count) => {
+  expect(await loadBenchmark(name)).toHaveLength(count);
+});
+
+test.each(["mbpp", "mbpp-sanitized"])("every reference of %s passes, taken from a chat reply", async (benchmark) => {
+  const problems = await loadBenchmark(benchmark);
+  const rows = problems.map(({ taskId, canonicalSolution }) => ({
+    task_id: taskId,
+    reply: `\`\`\`python\n${canonicalSolution}\n\`\`\``,
+  }));
+  const summary = await evaluateCode({ benchmark, samples: rowsFile(rows) });
+  expect(summary).toMatchObject({ outcomes: { passed: problems.length }, counts: { excluded: 0 } });
+});
+
+test("the verdicts on Qwen3's MBPP samples are the publisher's", async () => {
+  expect((await score("mbpp", "mbpp-qwen3-0.6b-base-n10", 200)).differing).toEqual([]);
+});
+
+test("the verdicts on Qwen2.5-Coder's HumanEval+ samples are the publisher's", async () => {
+  const { differing } = await score(
+    "humaneval+",
+    "humaneval-plus-qwen2.5-coder-1.5b",
+    15,
+    "HumanEvalPlus-v0.1.9.jsonl.gz",
+  );
+  expect(differing).toEqual([]);
+});
+
+test("on MBPP+ they differ only where EvalPlus has since come to compare results as sets", async () => {
+  const { published, differing } = await score("mbpp+", "mbpp-plus-qwen2.5-coder-1.5b", 30, "MbppPlus-v0.1.0.jsonl.gz");
+  const bySets = ["Mbpp/2", "Mbpp/232", "Mbpp/249", "Mbpp/579"];
+  expect(differing).toEqual(published.map(({ task_id }) => `${task_id}`).filter((id) => bySets.includes(id)));
+});
+
+// Its packages and its 3,000 test classes take several minutes.
+test.runIf(FULL_CONFORMANCE).each([
+  ["classeval-gpt-4-turbo", { 1: 0.38 }],
+  ["classeval-gpt-3.5-n5", { 1: 0.262, 3: 0.329, 5: 0.36 }],
+])("ClassEval's figures for %s are within 2 points of the published ones", async (name, published) => {
+  await doctor({ install: "classeval" });
+  const { summary } = await score(
+    "classeval",
+    name,
+    0,
+    "ClassEval_data-7c66d13.json",
+    Object.keys(published).map(Number),
+  );
+  for (const [k, figure] of Object.entries(published)) {
+    expect(Math.abs(Number(summary.metrics[`all-pass@${k}`]?.value) - figure)).toBeLessThanOrEqual(0.0201);
+  }
+});

@@ -241,10 +241,13 @@ describe("languages", () => {
     expect(questions.map((written) => written.question)).toEqual(outcome === "accepted" ? [question] : []);
   });
 
-  it("gives up early on a model that cannot write the language, and says so", async () => {
+  it.each([
+    ["replies in English", asking("Where is the tea garden?", "Taiwan")],
+    ["echoes the text", (messages: Message[]) => requestOf(messages)],
+  ])("gives up early on a model that %s, and says that it cannot write the language", async (_, script) => {
     const lines = Array.from({ length: 200 }, (_, at) => `第${at}號茶園位於臺灣中部的山區，每年春天採收一次茶葉。`);
     const options = { docs: scratchFile("茶園.txt", lines.join("\n\n")), n: 100 };
-    const { summary, calls } = await write(options, asking("Where is the tea garden?", "Taiwan"));
+    const { summary, calls } = await write(options, script);
     expect(summary.shortfall).toContain("scripted cannot write Traditional Chinese");
     expect(calls).toHaveLength(8);
   });

@@ -38,7 +38,7 @@ const acceptedOf = (attempts: readonly Attempt[]) => attempts.filter(({ outcome 
 function causeOf({ model, topic }: QuestionsShape["settings"], type: string, attempts: readonly Attempt[]): string {
   const language = unwritableLanguage(attempts);
   if (language) {
-    return `${model.name} cannot write ${languageName(language)}: it replied in another language or script. Use a model that can, or name another language with --language.`;
+    return `${model.name} cannot write ${languageName(language)}: its replies were in another language or script, or held no question. Use a model that can, or name another language with --language.`;
   }
   const where = topic ? "The passages on this topic" : "The documents";
   if (attempts.length === 0) {

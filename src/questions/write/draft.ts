@@ -42,7 +42,10 @@ function whyUnusable(reply: ModelReply, candidate: Candidate): Rejection {
   }
   const written = fieldsOf(text).question[0] ?? text;
   if (/\p{L}/u.test(written) && !isInLanguage(written, candidate)) return "wrong language";
-  return reply.finish === "length" ? "cut off" : "unreadable reply";
+  // A reply that ran to the limit without starting on the task would not have been saved by a higher one.
+  const { question, answer, thing } = fieldsOf(text);
+  const wasUnderWay = text === "" || candidate.type === "summary" || [...question, ...answer, ...thing].length > 0;
+  return reply.finish === "length" && wasUnderWay ? "cut off" : "unreadable reply";
 }
 
 /** What the model wrote for a candidate. The evidence is the document's own text, whatever the model quoted. */

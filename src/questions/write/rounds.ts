@@ -32,7 +32,11 @@ const countOf = (attempts: readonly Attempt[], outcome: Attempt["outcome"]) =>
 /** The language that the model has shown that it cannot write, if there is one. */
 export function unwritableLanguage(attempts: readonly Attempt[]): string | undefined {
   const judged = attempts.filter(({ outcome }) => outcome !== "open");
-  const wrong = judged.filter(({ outcome }) => outcome === "wrong language");
+  // In a language that it does not know, a small model replies in English, or only echoes the text.
+  const wrong = judged.filter(
+    ({ outcome, candidate }) =>
+      outcome === "wrong language" || (outcome === "unreadable reply" && candidate.language !== "en"),
+  );
   if (wrong.length < judged.length / 2) return undefined;
   const language = wrong[0]?.candidate.language;
   const written = judged.filter(({ candidate, outcome }) => candidate.language === language && outcome === "accepted");

@@ -8,7 +8,7 @@ const DATE = new RegExp(
   "g",
 );
 const AMOUNT =
-  /(?<=\p{Ll} )(?!(?:1\d|20)\d\d\b(?![,.]\d))[$£€]?\d+(?:[,.]\d+)*(?:%| percent| million| billion| \p{Ll}{3,}s\b(?: ago)?|(?= \p{Ll}{2}))/gu;
+  /(?<=\p{Ll} )(?<!\b(?:first|last|to) )(?![\d,.]+ (?:to|or|and) \d)(?!(?:1\d|20)\d\d\b(?![,.]\d))[$£€]?\d+(?:[,.]\d+)*(?:%| percent| thousand| million| billion| \p{Ll}{3,}s\b(?: ago)?|(?= \p{Ll}{2}))/gu;
 const NAME =
   /(?<=\b(?:by|was|is|named|called|known as) (?:the )?)\p{Lu}[\p{Ll}-]+(?: \p{Lu}[\p{L}.-]*\p{L}){1,3}(?![\p{L}'’]| of\b| \d|-|,? and \p{Lu}|, \p{Lu}| \p{Lu})/gu;
 
@@ -20,8 +20,8 @@ function specificsOf({ text, name }: Excerpt): string[] {
   const named = termsIn(name);
   const found = [NAME, AMOUNT, DATE].flatMap((pattern) => {
     const matches = text.match(pattern) ?? [];
-    // Of three of a kind in one sentence, a question can hardly pick out one.
-    return matches.length > 2 ? [] : matches;
+    // Given two dates or two amounts, a small model asks for the one and takes the other.
+    return matches.length > 1 ? [] : matches;
   });
   return found.filter((specific) => sharedTerms(termsIn(specific), named) === 0);
 }

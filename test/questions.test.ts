@@ -154,6 +154,7 @@ describe("the checks", () => {
     ["no real answer", { fact: "Question: Does the lid of the Nimbus K1 weigh 55 grams?\nAnswer: Yes." }],
     ["not in the evidence", { fact: good.replace("55", "65"), answer: "65 grams" }],
     ["not in the evidence", { fact: good.replace("Nimbus", "Nimbus Zephyr") }],
+    ["not in the evidence", { fact: good.replace("the lid", "the largest lid") }],
     ["wrong language", { fact: "Question: Nimbus K1 的蓋子有多重？\nAnswer: 55 grams" }],
     ["answer not confirmed", { answer: "56 grams" }],
     ["answer not confirmed", { answer: "UNKNOWN" }],
@@ -176,6 +177,16 @@ describe("the checks", () => {
   ])("rejects a single choice as %s", async (reason, replies) => {
     const { summary } = await write({ docs, n: 1, style: "single_choice" }, except(replies));
     expect(Object.keys(summary.outcomes)).toEqual([reason]);
+  });
+
+  it("rejects a question that takes a plan for an event", async () => {
+    const plan = scratchFile("ferry.txt", "In 1954 the council proposed a bridge to Holm Island.");
+    const outcomeOf = async (question: string) =>
+      (await write({ docs: plan, n: 1 }, except({ fact: `Q: ${question}\nA: 1954`, answer: "1954" }))).summary.outcomes;
+    expect(await outcomeOf("When did the council build a bridge to Holm Island?")).toEqual({
+      "not in the evidence": 9,
+    });
+    expect(await outcomeOf("When did the council propose a bridge to Holm Island?")).toEqual({ accepted: 1 });
   });
 
   it("never shows the first answer to the call that checks it", async () => {

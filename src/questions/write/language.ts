@@ -70,10 +70,19 @@ export function parseLanguage(given: string): string {
   throw usageError(`--language must be a code such as en, vi, zh-Hant or zh-Hans, or a name; got "${given}".`);
 }
 
+const ENGLISH_WORD =
+  /(?<![\p{L}\p{M}])(?:the|of|what|which|who|when|where|how|does|did|were|and|with)(?![\p{L}\p{M}])/giu;
+/** English prose has one of these in about every 50 characters. */
+const CHARACTERS_PER_ENGLISH_WORD = 80;
+
 export function languageOfDocument(samples: readonly string[]): string {
+  const text = samples.join("\n");
+  // Loading the detector would hold up the first call by a quarter of a second.
+  const englishWords = /(?!\p{sc=Latin})\p{L}/u.test(text) ? 0 : (text.match(ENGLISH_WORD)?.length ?? 0);
+  if (englishWords * CHARACTERS_PER_ENGLISH_WORD > text.length && /\bthe\b/i.test(text)) return "en";
   const language = languageOf(samples);
   if (language !== "zh") return language;
-  return chineseScriptOf(samples.join("")) === "simplified" ? "zh-Hans" : "zh-Hant";
+  return chineseScriptOf(text) === "simplified" ? "zh-Hans" : "zh-Hant";
 }
 
 const isOfOtherScript = (character: string, language: string) =>
@@ -91,8 +100,6 @@ export async function inScriptOf(language: string, name: string): Promise<string
   return convert(name);
 }
 
-const ENGLISH_WORD =
-  /(?<![\p{L}\p{M}])(?:the|of|what|which|who|when|where|how|does|did|were|and|with)(?![\p{L}\p{M}])/giu;
 const LETTER = /\p{L}/u;
 
 function isInOtherChineseScript(text: string, { language, sourceLanguage, excerpts }: Candidate): boolean {
@@ -104,10 +111,10 @@ function isInOtherChineseScript(text: string, { language, sourceLanguage, excerp
 /** Whether a sentence is in the candidate's language and script. */
 export function isInLanguage(sentence: string, candidate: Candidate): boolean {
   const { language, sourceLanguage } = candidate;
-  const found = languageOf([sentence]);
   // An English question on a Chinese name has more Chinese characters than English words.
   const isEnglish = new Set(sentence.toLowerCase().match(ENGLISH_WORD)).size >= 2;
-  if (language === "en") return found === "en" || isEnglish;
+  if (language === "en") return isEnglish || languageOf([sentence]) === "en";
+  const found = languageOf([sentence]);
   const opensInEnglish = /^(?:what|which|who|when|where|how|why)\s+\p{Ll}/iu.test(sentence);
   if (opensInEnglish) return false;
   if (language.startsWith("zh")) return found === "zh" && !isInOtherChineseScript(sentence, candidate);

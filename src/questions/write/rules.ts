@@ -61,6 +61,19 @@ function inventsNames({ question, known, candidate }: Facts): boolean {
   return without(termsIn(names.join(" ")), known).size > 0;
 }
 
+const RANK = /\b(?:first|last|only|(?:small|larg|bigg|high|low|old|young|long|short|earli|lat|great)est)\b/gi;
+const PLANNED = /\b(?:propos|plann?|schedul|announc|expect|intend|suggest|predict)(?:e|es|ed|s|al|ing|ement)?\b/i;
+
+/** It claims a rank that the evidence does not give, or asks when something happened that was only planned. */
+function overstates({ question, answer, source, evidence }: Facts): boolean {
+  const ranksIn = (text: string) => new Set(text.toLowerCase().match(RANK));
+  if (ranksIn(question).size > 0 && ranksIn(source).size === 0) return true;
+  if (!/^When (?:did|was|were) /.test(question) || PLANNED.test(question)) return false;
+  return evidence.some(({ text }) =>
+    text.split(". ").some((sentence) => standsIn(answer, sentence) && PLANNED.test(sentence)),
+  );
+}
+
 function givesAway({ question, label = "", answer, told, candidate }: Facts): boolean {
   // A sentence that restates the question must at least add a name or a number.
   const specifics = termsIn(String(answer.match(/\p{Lu}\S*|\S*\d\S*/gu) ?? ""));
@@ -72,7 +85,7 @@ function givesAway({ question, label = "", answer, told, candidate }: Facts): bo
 function isUngrounded(facts: Facts): boolean {
   const { question, answer, told, asked, known, source, comparable } = facts;
   if (!comparable) return false;
-  if (inventsNumbers(question, facts) || inventsNames(facts)) return true;
+  if (inventsNumbers(question, facts) || inventsNames(facts) || overstates(facts)) return true;
   // Outside English, the words that make a sentence a question are not known, and count against it.
   if (shareHeld(asked, known) < GROUNDED.question / (facts.candidate.language === "en" ? 1 : 2)) return true;
   return !standsIn(answer, source) && (inventsNumbers(answer, facts) || shareHeld(told, known) < GROUNDED.answer);

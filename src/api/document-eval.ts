@@ -3,6 +3,8 @@ import { halt, usageError } from "../core/errors.js";
 import type { ModelSource } from "../core/model.js";
 import type { Observer } from "../core/progress.js";
 import type { Summary } from "../core/summary.js";
+import type { QaInput } from "../qa/cases.js";
+import type { QaOutput } from "../qa/system.js";
 import { outline } from "../report/outline.js";
 import { formatSummary, printable } from "../report/terminal.js";
 import type { RetrievalOptions, SearchType } from "../retrieval/settings.js";
@@ -13,6 +15,7 @@ import { evaluateAnswers } from "./qa-answers.js";
 import type { DataSource } from "./qa-index.js";
 import type { QaOptions } from "./qa-options.js";
 import { writeQuestions } from "./questions.js";
+import type { CaseRecord } from "./runs.js";
 import type { AnswerOptions } from "./score-answers.js";
 
 /** Each method takes these too, for that one call. */
@@ -98,6 +101,21 @@ function verboseObserver(observer?: Observer): Observer {
   };
 }
 
+function resultOf({ input, trials: [trial] }: CaseRecord): object {
+  const scores = Object.values(trial?.scores ?? {});
+  const figures = scores
+    .flatMap(({ values }) => Object.entries(values))
+    .filter(([name]) => !name.endsWith("-floor"))
+    .map(([name, value]) => `${name} ${Number(value.toFixed(3))}`);
+  return {
+    question: (input as QaInput).question,
+    answer: (trial?.output as QaOutput | undefined)?.answer,
+    scores: figures.join(", ") || undefined,
+    reason: trial?.scores.judge?.detail?.reason,
+    fault: trial?.fault,
+  };
+}
+
 /** Writes question sets from documents and evaluates on them, in the manner of akasha's `eval`. */
 export class DocumentEval {
   /** With `keepLogs`, one for each call so far. */
@@ -123,7 +141,7 @@ export class DocumentEval {
     const { questionSetFile: set, dataSource: docs, evalModel: judge } = options;
     if (typeof set !== "string") throw usageError("questionSetFile must be the path of a question set.");
     const summary = await evaluateAnswers({ ...options, set, docs, judge });
-    await this.#record(summary, options);
+    await this.#record(summary, options, ({ cases }) => cases.map(resultOf));
     return summary;
   }
 
@@ -151,7 +169,9 @@ export class DocumentEval {
       choices,
       out,
     });
-    await this.#record(summary, options);
+    await this.#record(summary, options, () =>
+      questions.map(({ question }, at) => ({ question, answer: answers[at] })),
+    );
     if (path === undefined) throw halt(summary.shortfall ?? "No question passed the checks.");
     return { questions: questions.map(({ question }) => question), answers, path, summary };
   }
@@ -163,29 +183,19 @@ export class DocumentEval {
     return { ...options, ...searchNamed(searchType), observer: verbose ? verboseObserver(observer) : observer };
   }
 
-  async #record(summary: Summary, { keepLogs, verbose }: DocumentEvalOptions): Promise<void> {
+  /** `casesIn` gives what `verbose` shows of each question. */
+  async #record(
+    summary: Summary,
+    { keepLogs, verbose }: DocumentEvalOptions,
+    casesIn: (log: RunLog) => object[],
+  ): Promise<void> {
     // A script has no exit status to show that it got less than it asked for.
     if (summary.shortfall && !verbose) process.emitWarning(printable(summary.shortfall));
     if (!keepLogs && !verbose) return;
     const log = await runLog(summary.run);
     if (keepLogs) this.logs.push(log);
     if (!verbose) return;
-    for (const { id, input, trials } of log.cases) {
-      const { output, scores = {}, fault } = trials[0] ?? {};
-      const { question = Object(output).question } = Object(input);
-      const values = Object.values(scores).flatMap((score) => Object.entries(score.values));
-      const figures = values
-        .filter(([name]) => !name.endsWith("-floor"))
-        .map(([name, value]) => `${name} ${Number(value.toFixed(3))}`);
-      const outcome = Object.values(scores).flatMap(({ label }) => label ?? []);
-      const shown = {
-        question,
-        answer: Object(output).answer,
-        result: [...outcome, ...figures].join(", ") || undefined,
-        fault,
-      };
-      tell(outline({ [`case ${id}`]: shown }).join("\n"));
-    }
+    for (const [index, shown] of casesIn(log).entries()) tell(outline({ [index + 1]: shown }).join("\n"));
     tell(formatSummary(summary));
   }
 }

@@ -1,17 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Summary } from "../src/core/summary.js";
 import { judgeReply } from "../test/support/harbour.js";
 import { serveModel } from "../test/support/model-server.js";
 import { writeManuals } from "../test/support/question-writer.js";
 import { type Bench, benchFolder, timedFairmark } from "./harness.js";
+import { besideItsCalls, CONCURRENCY, REPLY_MS } from "./slow-server.js";
 
 const QUESTIONS = 100;
 const MANUALS = 25;
-const REPLY_MS = 200;
-const CONCURRENCY = 8;
-const ALLOWED_OVERHEAD = 1.3;
 
 const SETTINGS = {
   "keyword search; ROUGE-L, judge and faithfulness": ["--search", "keyword", "--metrics", "rouge-l,judge,faithfulness"],
@@ -56,18 +53,8 @@ const bench: Bench = async function* () {
       ];
       // Downloads the models and indexes the documents.
       await timedFairmark(["qa", writeSet("0"), ...args, "--limit", "1"]);
-      const { seconds, stdout } = await timedFairmark(["qa", writeSet(String(Date.now() % 10_000)), ...args]);
-      const { calls } = (JSON.parse(stdout) as Summary).usage;
-      const needed = (calls * REPLY_MS) / 1000 / CONCURRENCY;
-      yield {
-        what: `Evaluating ${QUESTIONS} questions (${name})`,
-        peer: `${calls} calls of ${REPLY_MS} ms, ${CONCURRENCY} at once`,
-        ours: seconds,
-        theirs: needed,
-        unit: "s",
-        target: Number((1 / ALLOWED_OVERHEAD).toFixed(2)),
-        note: `${(seconds / needed).toFixed(2)}x the calls' time`,
-      };
+      const ended = await timedFairmark(["qa", writeSet(String(Date.now() % 10_000)), ...args]);
+      yield besideItsCalls(`Evaluating ${QUESTIONS} questions (${name})`, ended);
     }
   } finally {
     server.close();

@@ -109,6 +109,7 @@ test("a store of format 1 opens whole", async () => {
   vi.stubEnv("FAIRMARK_HOME", env.FAIRMARK_HOME);
   onTestFinished(() => void vi.unstubAllEnvs());
   const { runs } = await fairmarkJson<{ runs: RunListing[] }>(["runs"]);
+  expect(runs.map(({ kind }) => kind)).toEqual(["qa", "questions", "score", "code"]);
   const { run } = runs.find(({ kind }) => kind === "code") as RunListing;
   expect(await fairmarkJson(["show", run])).toMatchObject({
     metrics: { "pass@1": { value: 0.5 }, "pass@2": { value: 0.5 } },

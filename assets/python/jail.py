@@ -19,9 +19,8 @@ EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
 REMOVE_DIR, REMOVE_FILE, MAKE_DIR, MAKE_REGULAR, MAKE_SYMLINK = 1 << 4, 1 << 5, 1 << 7, 1 << 8, 1 << 12
 REFER, TRUNCATE = 1 << 13, 1 << 14
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
-OWN_FOLDER_RIGHTS = (
-    (WRITE_FILE | READ_FILE | READ_DIR | REMOVE_DIR | REMOVE_FILE)
-    | (MAKE_DIR | MAKE_REGULAR | MAKE_SYMLINK | REFER | TRUNCATE)
+OWN_FOLDER_RIGHTS = (WRITE_FILE | READ_FILE | READ_DIR | REMOVE_DIR | REMOVE_FILE) | (
+    MAKE_DIR | MAKE_REGULAR | MAKE_SYMLINK | REFER | TRUNCATE
 )
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 1, 22, 38, 2
 PR_SET_CHILD_SUBREAPER = 36
@@ -52,11 +51,14 @@ def lower_limit(kind, value):
 
 def library_folders():
     """Where Python's modules are. Other entries of sys.path, such as editable installs, are the user's own folders."""
-    own = [os.path.join(prefix, name) for prefix in (sys.base_prefix, sys.base_exec_prefix) for name in ("lib", "lib64")]
+    own = [
+        os.path.join(prefix, name) for prefix in (sys.base_prefix, sys.base_exec_prefix) for name in ("lib", "lib64")
+    ]
     sys.path[:] = [
         path
         for path in sys.path
-        if os.path.basename(path) in ("site-packages", "dist-packages") or path.startswith(tuple(top + "/" for top in own))
+        if os.path.basename(path) in ("site-packages", "dist-packages")
+        or path.startswith(tuple(top + "/" for top in own))
     ]
     return own + sys.path
 

@@ -138,7 +138,7 @@ def check(namespace, task_id, entry_point, tolerance, least_seconds):
         except MemoryError:
             raise
         except Exception as error:
-            raise ExpectedValuesUnreadable(str(error))
+            raise ExpectedValuesUnreadable(str(error)) from error
 
     for arguments in iter(load, None):
         # The timer's signal ends the process, which also stops a loop inside C code.

@@ -1,4 +1,4 @@
-"""Usage: read-pdf.py FILE PROCESSES. Prints each page's text as JSON, read by pypdf. 0 processes means one for each core."""
+"""Usage: read-pdf.py FILE PROCESSES. Prints each page's text as JSON. 0 processes means one for each core."""
 
 import json
 import os

@@ -24,7 +24,7 @@ export interface DocumentEvalOptions
     Omit<AnswerOptions, "judge">,
     Omit<RetrievalOptions, "search">,
     Pick<RunOptions, "seed" | "observer" | "signal"> {
-  /** `fact` (the default), `summary`, `irrelevant` or `compared`, or several. A set that is evaluated names its own. */
+  /** `fact` (the default), `summary`, `irrelevant` or `compared`, or several. In `evaluate`, it is for a set that names none. */
   questionType?: string | readonly string[];
   /** `essay` (the default) or `single_choice`. */
   questionStyle?: string;
@@ -140,7 +140,11 @@ export class DocumentEval {
     const options = this.#merged(given);
     const { questionSetFile: set, dataSource: docs, evalModel: judge } = options;
     if (typeof set !== "string") throw usageError("questionSetFile must be the path of a question set.");
-    const summary = await evaluateAnswers({ ...options, set, docs, judge });
+    const type =
+      typeof options.questionType === "string" && !options.questionType.includes(",")
+        ? options.questionType
+        : undefined;
+    const summary = await evaluateAnswers({ type, ...options, set, docs, judge });
     await this.#record(summary, options, ({ cases }) => cases.map(resultOf));
     return summary;
   }

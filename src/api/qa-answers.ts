@@ -73,7 +73,7 @@ export function evaluateAnswers(options: QaOptions): Promise<Summary> {
     const isBuiltIn = tested.kind === "model";
     if (diagnose && source === undefined) throw usageError("--diagnose needs --model: the one that your system uses.");
     const shared = await checkRunOptions(options, [path, options.answers]);
-    const set = await readQuestionSet(path);
+    const set = await readQuestionSet(path, options.type);
     const questions = set.questions.slice(0, limit);
 
     // Beside the user's own system, the documents only show which questions are stale.
@@ -101,7 +101,7 @@ export function evaluateAnswers(options: QaOptions): Promise<Summary> {
     const run = createRun<QaShape>({
       kind: "qa",
       settings: {
-        ...{ set: resolve(path), limit, ...(held && indexSettingsOf(held, options)) },
+        ...{ set: resolve(path), type: options.type, limit, ...(held && indexSettingsOf(held, options)) },
         system: { ...tested, model: stored, endpoint: ownSystem?.endpoint },
         scoring,
       },

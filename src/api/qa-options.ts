@@ -27,6 +27,8 @@ export interface SystemOptions extends Omit<EndpointSettings, "url" | "request">
 
 export interface QaOptions extends RunOptions, CorpusOptions, ModelOptions, AnswerOptions, SystemOptions {
   set: string;
+  /** Of the questions whose file names none. The default is `fact`. */
+  type?: string;
   /** How many passages the model is given, where they fit. The default is 5. */
   passages?: number;
   /** Has `model` also answer with no documents and with the true evidence, and sorts each question. */

@@ -34,7 +34,7 @@ const quotesOf = ({ expected }: QaCase) => digestOf(expected.evidence.map(({ quo
 function correctedCases(run: Run<QaShape>, path: string, options: RescoreOptions): Promise<QaCase[]> {
   return withResources(async (own) => {
     const { settings, facts } = run.header;
-    const { questions } = await readQuestionSet(path);
+    const { questions } = await readQuestionSet(path, settings.type);
     // Evidence is looked up by its words, so no model is loaded.
     const located = { ...settings, set: path, search: "keyword" as const, embeddings: undefined, reranker: undefined };
     const held = facts.corpusDigest ? own(await reopenIndex(located, facts.corpusDigest, options)) : undefined;

@@ -18,6 +18,7 @@ export interface QaShape {
   /** A run of retrieval alone has no `system` and no `scoring`. One that was given no documents has no `search`. */
   settings: Partial<IndexSettings> & {
     set: string;
+    type?: string;
     limit?: number;
     system?: SystemSettings;
     scoring?: QaScoring;

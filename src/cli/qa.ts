@@ -58,12 +58,14 @@ export function addQa(program: Command): void {
     .description("evaluate question answering over documents")
     .argument("<set>", "a question set: JSON as akasha or SQuAD has it, JSONL, CSV or XLSX")
     .option("--docs <sources...>", "files, folders or URLs (default: a SQuAD file's own paragraphs)")
+    .option("--type <type>", "the type of questions whose file names none (default: fact)")
     .option("--diagnose", "also answer with no documents and with the true evidence, and say what to mend first")
     .addOption(
       new Option("--retrieval-only", "measure only the search, with no language model").conflicts([
         "endpoint",
         "answers",
         "diagnose",
+        "type",
       ]),
     )
     .addHelpText("after", EXAMPLES);

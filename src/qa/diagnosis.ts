@@ -38,7 +38,11 @@ function holdsReference(answer: string, reference: string, question: string): bo
 export function diagnosisScorer(answerer?: Answerer, judge?: Model): Scorer<QaInput, QaExpected, QaOutput> {
   async function probe(input: QaInput, { evidence }: QaExpected, context: TrialContext): Promise<Probes> {
     if (!answerer) throw new Error("No model is open to diagnose with.");
-    const quotes = evidence.map(({ source, quote }) => ({ source, text: quote }));
+    // A table's row, or a sentence that begins with "It", says little without its heading.
+    const quotes = evidence.map(({ source, quote, context: heading }) => ({
+      source,
+      text: heading ? `${heading}\n${quote}` : quote,
+    }));
     const withoutDocuments = (await answerer.answer(input, undefined, context)).answer;
     return { withoutDocuments, withEvidence: (await answerer.answer(input, quotes, context)).answer };
   }

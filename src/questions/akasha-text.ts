@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { choiceOf } from "./akasha.js";
 import { questionText } from "./json-shape.js";
-import type { Question, QuestionSet } from "./question-set.js";
+import type { Question, QuestionSet, QuestionType } from "./question-set.js";
 
 const QUESTION_LABEL = /^\s*(?:問題|问题|question)\s*[:：]\s*/i;
 const ANSWER_LABEL = /(?:答案|(?<=^|\n)[ \t]*answer)\s*[:：]/i;
@@ -46,11 +46,11 @@ function essayEntries(lines: readonly Line[]): Entry[] {
 }
 
 /** The text files of akasha 0.8, which name no type. Nothing for text in another layout. */
-export function readAkashaText(text: string, path: string): QuestionSet | undefined {
+export function readAkashaText(text: string, path: string, type: QuestionType): QuestionSet | undefined {
   const lines = linesOf(text, path);
   const [first] = lines;
   const isEssay = first && !isChoice(first) && lines.some((line) => QUESTION_LABEL.test(line.text));
   if (!isEssay && !(first && isChoice(first))) return undefined;
   const entries = isEssay ? essayEntries(lines) : lines.map(choiceEntry);
-  return { questions: entries.map((entry, at) => ({ id: String(at + 1), type: "fact", ...entry, evidence: [] })) };
+  return { questions: entries.map((entry, at) => ({ id: String(at + 1), type, ...entry, evidence: [] })) };
 }

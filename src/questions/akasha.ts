@@ -2,7 +2,7 @@ import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { type FileRecord, fieldOf, optionalText, requiredText } from "../files/records.js";
 import { optionalIndex, questionText, recordOf, requiredList } from "./json-shape.js";
-import { type Evidence, type Question, type QuestionSet, SET_FORMAT } from "./question-set.js";
+import { type Evidence, type Question, type QuestionSet, type QuestionType, SET_FORMAT } from "./question-set.js";
 import { typeNamed } from "./question-types.js";
 
 type AnswerSide = Pick<Question, "style" | "answers" | "options" | "rightOption">;
@@ -67,7 +67,7 @@ function checkFormat(file: FileRecord): void {
 }
 
 /** akasha's JSON: the parallel lists `question` and `answer`, and ours beside them. */
-export function readAkasha(file: FileRecord): QuestionSet {
+export function readAkasha(file: FileRecord, otherwise: QuestionType): QuestionSet {
   checkFormat(file);
   const asked = requiredList(file, "question");
   function parallelList(name: string): unknown[] {
@@ -85,7 +85,7 @@ export function readAkasha(file: FileRecord): QuestionSet {
     optionalList("question_styles"),
   ];
   const [ids, others] = [optionalList("ids"), optionalList("other_answers")];
-  const usualType = typeNamed(optionalText(file, "question_type") ?? "fact", `${file.where}: "question_type"`);
+  const usualType = typeNamed(optionalText(file, "question_type") ?? otherwise, `${file.where}: "question_type"`);
   const usualStyle = optionalText(file, "question_style") ?? "";
   const questions = asked.map((question, index): Question => {
     const where = `${file.where}, question ${index + 1}`;

@@ -85,3 +85,12 @@ it("finds a quote whatever its spacing, case and marks, but not with another num
   expect(found("holds 15 litres")).toEqual([]);
   expect(found("?!")).toEqual([]);
 });
+
+it("a file that names no type takes the one that is given, and one that names it keeps its own", async () => {
+  const typeIn = async (name: string, text: string) =>
+    (await readQuestionSet(scratchFile(name, text), "summary")).questions[0]?.type;
+  expect(await typeIn("set.txt", "問題：長文\n答案：摘要\n")).toBe("summary");
+  expect(await typeIn("set.csv", "question,answer\nA long text,Short\n")).toBe("summary");
+  expect(await typeIn("set.json", '{"question": ["A long text"], "answer": ["Short"]}')).toBe("summary");
+  expect(await typeIn("set.json", '{"question_type": "fact", "question": ["Why?"], "answer": ["So."]}')).toBe("fact");
+});

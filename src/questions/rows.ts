@@ -3,7 +3,7 @@ import { type FileRecord, fieldOf, optionalText } from "../files/records.js";
 import { plainName } from "../files/table.js";
 import { choiceOf, evidenceOf } from "./akasha.js";
 import { questionText, recordOf } from "./json-shape.js";
-import type { Evidence, Question, QuestionSet } from "./question-set.js";
+import type { Evidence, Question, QuestionSet, QuestionType } from "./question-set.js";
 import { typeNamed } from "./question-types.js";
 
 const HEADER_CELLS = 20;
@@ -100,10 +100,10 @@ function keyOf(record: FileRecord, options: readonly string[], answer: string | 
   return byText || byMark || (answer ?? "");
 }
 
-function questionOf(record: FileRecord, number: number): Question {
+function questionOf(record: FileRecord, number: number, otherwise: QuestionType): Question {
   const { where } = record;
   const question = questionText(optionalText(record, ...QUESTION), where);
-  const type = typeNamed(optionalText(record, "type", "question_type") ?? "fact", `${where}: "type"`);
+  const type = typeNamed(optionalText(record, "type", "question_type") ?? otherwise, `${where}: "type"`);
   const others = [
     fieldOf(record, "other_answers"),
     ...numbered(record, /^otheranswer(\d+)$/).map(({ value }) => value),
@@ -120,7 +120,12 @@ function questionOf(record: FileRecord, number: number): Question {
 }
 
 /** One question a row, from a table or JSON lines. */
-export function readRows(records: readonly FileRecord[], path: string, isTable = false): QuestionSet {
+export function readRows(
+  records: readonly FileRecord[],
+  path: string,
+  otherwise: QuestionType,
+  isTable = false,
+): QuestionSet {
   const columns = [...new Set(records.flatMap(({ fields }) => Object.keys(fields)))];
   const has = (names: string[]) =>
     columns.some((column) => names.map(plainName).includes(plainName(column.normalize())));
@@ -129,5 +134,5 @@ export function readRows(records: readonly FileRecord[], path: string, isTable =
       `${path} is not a question set: it needs the columns "question" and "answer", and has: ${columns.join(", ")}.`,
     );
   }
-  return { questions: records.map((record, at) => questionOf(withPlainCells(record, isTable), at + 1)) };
+  return { questions: records.map((record, at) => questionOf(withPlainCells(record, isTable), at + 1, otherwise)) };
 }

@@ -81,10 +81,14 @@ function scoreWords({ answer, references, mismatch }: AnswerPair, metrics: WordM
   return answer === "" ? { values, label: "empty answer" } : { values };
 }
 
-async function scoreMeaning({ answer, references, mismatch }: AnswerPair, bertScore: BertScore): Promise<Score> {
+async function scoreMeaning(
+  { answer, references, mismatch }: AnswerPair,
+  bertScore: BertScore,
+  signal: AbortSignal,
+): Promise<Score> {
   const [own, other] = await Promise.all([
-    bertScore.score(answer, references.length > 0 ? references : [""]),
-    mismatch && bertScore.score(answer, mismatch),
+    bertScore.score(answer, references.length > 0 ? references : [""], signal),
+    mismatch && bertScore.score(answer, mismatch, signal),
   ]);
   const values: Score["values"] = {
     bertscore: own.f1,
@@ -120,7 +124,7 @@ export function answerScorers<Input, Expected, Output>(
   const wordMetrics = WORD_METRICS.filter((metric) => tools.metrics.includes(metric));
   const underWay = new WeakMap<TrialContext, Promise<Score>>();
   function meaningOf(pair: AnswerPair, context: TrialContext, encoder: BertScore): Promise<Score> {
-    const meaning = underWay.get(context) ?? scoreMeaning(pair, encoder);
+    const meaning = underWay.get(context) ?? scoreMeaning(pair, encoder, context.signal);
     underWay.set(context, meaning);
     return meaning;
   }

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest
 import { itemAt, sum } from "../../src/core/collections.js";
 import type { Embedder, Model, ModelRequest } from "../../src/core/model.js";
 import { openEmbedder, openModel } from "../../src/models/open.js";
-import { scratchFolder } from "../support/files.js";
+import { FULL_CONFORMANCE, scratchFolder } from "../support/files.js";
 import { freePort, startLlamaServer, startOllama } from "../support/local-servers.js";
 
 const SYSTEM = "You are a helpful AI assistant named SmolLM, trained by Hugging Face";
@@ -125,7 +125,8 @@ describe("remote: on llama-server", () => {
   });
 });
 
-describe("ollama: on Ollama", () => {
+// Ollama 0.24 has been seen to stop answering, with no model loaded, so CI does not wait on it.
+describe.runIf(FULL_CONFORMANCE)("ollama: on Ollama", { timeout: 90_000 }, () => {
   let model: Model;
   beforeAll(async () => {
     model = await openModel("ollama:chat", OLLAMA_SETTINGS);

@@ -25,8 +25,8 @@ function show(excerpts: readonly Shown[]): string {
 }
 
 const LIGHTHOUSE = {
-  name: "Skarn Point Lighthouse",
-  text: "After two wrecks on the reef, the tower was built in 1871 by the engineer Ada Morland.",
+  name: "Eddystone Lighthouse",
+  text: "After a fire on the reef, the tower was rebuilt in 1759 by the engineer John Smeaton.",
 };
 const KETTLE = { name: "Brio K2 kettle", text: "Descale it every six weeks, using white vinegar and cold water." };
 const FERRY = { name: "Tolva Harbour", text: "The ferry Ingrid, which carries 240 passengers, sails to Holm Island." };
@@ -54,9 +54,9 @@ const RECIPES: Record<QuestionType, Recipe> = {
     examples: [
       {
         shown: [LIGHTHOUSE],
-        suggested: "Ada Morland",
-        reply: "Answer: Ada Morland\nQuestion: Which engineer built the Skarn Point Lighthouse in 1871?",
-        wrong: ["Edwin Thorpe", "Ida Kell", "Martha Rudd", "John Askew"],
+        suggested: "John Smeaton",
+        reply: "Answer: John Smeaton\nQuestion: Which engineer rebuilt the Eddystone Lighthouse in 1759?",
+        wrong: ["Thomas Telford", "John Rennie", "James Brindley", "James Watt"],
       },
       {
         shown: [KETTLE],
@@ -84,7 +84,7 @@ const RECIPES: Record<QuestionType, Recipe> = {
       {
         shown: [LIGHTHOUSE],
         reply:
-          "Question: How much did it cost to build the Skarn Point Lighthouse?\nKeywords: cost, price, paid, budget, funds",
+          "Question: How much did it cost to rebuild the Eddystone Lighthouse?\nKeywords: cost, price, paid, budget, funds",
         wrong: ["£4,200", "£11,500", "£860", "£27,000"],
       },
       {
@@ -172,7 +172,7 @@ export const answeringPrompt = (excerpts: readonly Shown[], question: string): P
   instructions:
     "Answer the question from the text alone, in as few words as will do and in the language of the question. If the text does not give the answer, reply UNKNOWN.",
   examples: [
-    [asking([LIGHTHOUSE], "When was the Skarn Point Lighthouse built?"), "1871"],
+    [asking([LIGHTHOUSE], "When was the Eddystone Lighthouse rebuilt?"), "1759"],
     [asking([KETTLE], "Who designed the Brio K2 kettle?"), "UNKNOWN"],
     [asking([FERRY], "Where does the ferry Ingrid sail to?"), "Holm Island"],
     [asking([OTHER_FERRY], "Which Holm Island ferry takes 90 passengers?"), "Selma"],

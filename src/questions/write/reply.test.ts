@@ -43,7 +43,7 @@ it.each([
   ["12 May 1871", "12 May 1872", false],
   ["1871", "May 1871", true],
   ["1871", "12 May 1871", false],
-  ["Ada Morland", "Ada Kell", false],
+  ["John Smeaton", "John Rennie", false],
   ["heated", "not heated", false],
   ["九十五度", "八十五度", false],
 ])("finds that %s and %s agree: %s", (answer, again, expected) => {

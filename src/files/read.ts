@@ -28,5 +28,5 @@ export async function readBytes(path: string, maxBytes = MAX_FILE_BYTES): Promis
 
 export async function readText(path: string): Promise<string> {
   const [bytes, { decodeText }] = await Promise.all([readBytes(path), import("./text.js")]);
-  return decodeText(bytes);
+  return decodeText(bytes, path);
 }

@@ -43,7 +43,7 @@ export function parseJsonRecords(text: string, name: string): FileRecord[] {
 async function parseRecords(bytes: Buffer, path: string, columns: readonly string[]): Promise<FileRecord[]> {
   if (containerOf(bytes)) return xlsxRecords(bytes, path, columns);
   const { decodeText } = await import("./text.js");
-  const text = decodeText(bytes);
+  const text = decodeText(bytes, path);
   const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\s*(\[\s*)?\{\s*"/.test(text);
   return isJson ? parseJsonRecords(text, path) : csvRecords(text, path, columns);
 }

@@ -7,7 +7,7 @@ const TRADITIONAL = "這份文件說明工廠的生產流程，以及每個階�
 test.each([
   ["utf-8", TRADITIONAL, false],
   ["utf-8", "Tiếng Việt", true],
-  ["utf-8", `${"a".repeat(400_000)}é`, false],
+  ["utf-8", `${"a".repeat(2_000_000)}é`, false],
   ["utf-16le", TRADITIONAL, true],
   ["utf-16be", TRADITIONAL, true],
   ["big5", TRADITIONAL, false],
@@ -15,4 +15,8 @@ test.each([
   ["windows-1252", "Le café coûte 3 € et il est très apprécié des élèves.", false],
 ])("reads %s (%#)", (encoding, text, addBOM) => {
   expect(decodeText(iconv.encode(text, encoding, { addBOM })) === text).toBe(true);
+});
+
+test("another encoding that shows only after the first megabyte is refused, not misread", () => {
+  expect(() => decodeText(Buffer.from(`${"a".repeat(2_000_000)}café`, "latin1"))).toThrow("Save it again as UTF-8");
 });

@@ -33,7 +33,7 @@ async function setOf(path: string, type: QuestionType): Promise<QuestionSet> {
   const bytes = await readBytes(path);
   const table = async () => readRows(await readRecords(path, SET_COLUMNS), path, type, true);
   if (containerOf(bytes) || /\.[ct]sv(\.gz)?$/i.test(path)) return table();
-  const text = (await import("../files/text.js")).decodeText(bytes);
+  const text = (await import("../files/text.js")).decodeText(bytes, path);
   if (text.trim() === "") return { questions: [] };
   if (/\.(jsonl?|ndjson)(\.gz)?$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) return setOfJson(text, path, type);
   return (hasSetHeader(text) ? undefined : readAkashaText(text, path, type)) ?? table();

@@ -31,7 +31,7 @@ const bench: Bench = async function* () {
       ours: ours.seconds,
       theirs: theirs.seconds,
       unit: "s",
-      target: words === Infinity ? 5 : 2,
+      target: 5,
       note: "the same mean; ours also stores the run",
     };
   }

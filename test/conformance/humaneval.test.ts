@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -9,6 +10,10 @@ import { rowsFile } from "../support/problems.js";
 process.env.FAIRMARK_DATA = outsideData("benchmarks");
 const problems = await loadBenchmark("humaneval");
 
+// Samples import whatever is installed, and one passes only where boto3 is.
+const python = scratchFolder();
+execFileSync("python3", ["-m", "venv", "--without-pip", python]);
+
 interface Row {
   task_id: string;
   passed: boolean;
@@ -16,7 +21,7 @@ interface Row {
 
 async function score(samples: string, k: number[] = [1]) {
   const out = join(scratchFolder(), "out.jsonl");
-  const summary = await evaluateCode({ benchmark: "humaneval", samples, k, out });
+  const summary = await evaluateCode({ benchmark: "humaneval", samples, k, out, python });
   const [published, ours] = [readJsonLines<Row>(samples), readJsonLines<Row>(out)];
   return { summary, differing: published.filter(({ passed }, index) => passed !== ours[index]?.passed) };
 }

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packagePath } from "../src/files/places.js";
 import { outsideData, readJsonLines } from "../test/support/files.js";
@@ -20,7 +20,7 @@ async function compare(dataset: string, version: string): Promise<Comparison> {
   ];
   mkdirSync(join(HOME, ".cache", "evalplus"), { recursive: true });
   for (const path of [problems, samples, packagePath("bench", "peers", "evalplus_run.py")])
-    copyFileSync(path, join(HOME, basename(path)));
+    writeFileSync(join(HOME, basename(path)), readFileSync(path));
   rmSync(peerOut, { force: true });
 
   const python = peerPython("evalplus");

@@ -4,6 +4,7 @@ import _ast
 import collections
 import functools
 import io
+import itertools
 import os
 import sys
 
@@ -12,6 +13,7 @@ MAX_MESSAGE_CHARACTERS = 2000
 # No program can write this name.
 GUARD = "<guard>"
 PLAIN_TYPES = frozenset([type(None), bool, int, float, complex, str, bytes])
+SEQUENCES = frozenset([list, tuple])
 CONTAINERS = (list, tuple, set, frozenset, collections.deque)
 
 
@@ -19,9 +21,19 @@ class EqualsEverything(BaseException):
     """Not an Exception, so that a test's own `except` lets it through."""
 
 
+def is_plain_table(value):
+    """Lists and tuples of plain values, one or two deep. Results can hold millions, which this checks at the speed of C."""
+    if type(value) not in SEQUENCES:
+        return False
+    kinds = set(map(type, value))
+    if kinds <= SEQUENCES:
+        kinds = set(map(type, itertools.chain.from_iterable(value)))
+    return kinds <= PLAIN_TYPES
+
+
 def guard(result):
     """Passes on a value that the tests got, unless it is or holds an object that equals everything."""
-    if type(result) in PLAIN_TYPES:
+    if type(result) in PLAIN_TYPES or is_plain_table(result):
         return result
     unseen, seen = [result], set()
     while unseen:

@@ -22,7 +22,7 @@ class EqualsEverything(BaseException):
 
 
 def is_plain_table(value):
-    """Lists and tuples of plain values, one or two deep. Results can hold millions, which this checks at the speed of C."""
+    """Lists and tuples of plain values, one or two deep. A result can hold millions, so no loop here is in Python."""
     if type(value) not in SEQUENCES:
         return False
     kinds = set(map(type, value))

@@ -21,6 +21,8 @@ const DANGLING =
   /^\p{L}+(?: \p{Ll}+){0,3} (?:he|she|they|his|her|their|this|these|those)\b|^\p{L}+(?: \p{Ll}+){0,2} it(?! (?:take|took|cost|mean))\b|\b(?:this|these) \p{Ll}|^[他她它該该此]/u;
 const ASKS =
   /[?？؟;]["”」)]?$|(?:か|까|요)[。.]?$|\p{sc=Thai}|^(?:name|list|state|give|explain|describe|compare|hãy|nêu|so sánh)\s|[請请試试](?:問|问|說明|说明|列|比)/iu;
+/** It asks for one of several, so a right answer could be marked wrong. */
+const ASKS_FOR_ANY = /^Who (?:is|was) (?:an?|one|another) |^(?:What|Which) (?:is|was) (?:one|another|an example) /;
 const YES_OR_NO = /^(?:yes|no|true|false|có|không|đúng|是的?|否|不是)(?:[,，].*|[.。!]?)$/iu;
 
 /** A kind of question, and an answer that is plainly not of that kind. */
@@ -122,6 +124,7 @@ const RULES: Record<QuestionType, Rule[]> = {
       "no real answer",
       ({ question, answer }) => MISFITS.some(([asks, gives]) => asks.test(question) && gives.test(answer)),
     ],
+    ["does not stand alone", ({ question }) => ASKS_FOR_ANY.test(question)],
     ["gives its answer away", givesAway],
     ["not in the evidence", isUngrounded],
   ],

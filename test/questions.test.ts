@@ -144,6 +144,7 @@ describe("the checks", () => {
       { fact: "Question: According to the passage, what does the lid weigh?\nAnswer: 55 grams" },
     ],
     ["does not stand alone", { fact: "Question: What does it weigh?\nAnswer: 55 grams" }],
+    ["does not stand alone", { fact: "Question: What is one weight of the kettle?\nAnswer: 55 grams" }],
     ["gives its answer away", { fact: "Question: Which lid weighs 55 grams on the Nimbus K1?\nAnswer: 55 grams" }],
     ["no real answer", { fact: "Question: Who makes the Nimbus K1?\nAnswer: It is not mentioned in the context." }],
     [

@@ -1,5 +1,5 @@
 import { benchmarkNamed } from "../code/problems.js";
-import { testsScorer } from "../code/task.js";
+import { problemsOf, testingTask } from "../code/task.js";
 import { fault } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
 import { createRun } from "../store/catalog.js";
@@ -27,7 +27,7 @@ export function rescoreCode(run: Run<CodeShape>, options: RescoreOptions): Promi
     );
     const testing = { sandbox, timeoutSeconds, observer };
     const cases = [...run.cases.values()];
-    const problems = cases.map(({ input, expected }) => ({ ...input, ...expected }));
+    const problems = problemsOf(cases);
     const findings = await checkHarness(benchmark, { own: false, path: earlier.problems }, problems, testing);
     const rescored = createRun<CodeShape>({
       ...{ kind: "code", seed, out, cases, trials, versions: sandbox.versions },
@@ -35,10 +35,8 @@ export function rescoreCode(run: Run<CodeShape>, options: RescoreOptions): Promi
       facts: { ...facts, ...findings },
     });
     const task = {
+      ...testingTask(benchmark, testing),
       solve: () => Promise.reject(fault(`Run ${id} has no program for the sample.`)),
-      scorers: [testsScorer(benchmark, testing)],
-      concurrency: { score: sandbox.capacity },
-      stages: { score: "Testing" },
     };
     return completeRun(own(rescored), codeKind, task, options);
   });

@@ -3,7 +3,15 @@ import type { Benchmark, ControlFindings, Problem, Testing } from "../code/bench
 import { referenceControls, refuseTasks } from "../code/controls.js";
 import { benchmarkNamed, layoutOf, loadProblems, type ProblemSet } from "../code/problems.js";
 import { importSamples, readSamples } from "../code/samples.js";
-import { type CodeOutput, caseOf, type Generation, generating, requestFor, testsScorer } from "../code/task.js";
+import {
+  type CodeOutput,
+  caseOf,
+  type Generation,
+  generating,
+  problemsOf,
+  requestFor,
+  testingTask,
+} from "../code/task.js";
 import { groupBy } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { type Model, type PromptStyle, promptTokens } from "../core/model.js";
@@ -150,11 +158,15 @@ function completeCodeRun(
 ): Promise<Summary> {
   const { settings } = run.header;
   const benchmark = benchmarkNamed(settings.benchmark);
+  const tests = testingTask(benchmark, {
+    sandbox,
+    timeoutSeconds: settings.timeoutSeconds,
+    observer: control.observer,
+  });
   const task = {
+    ...tests,
     solve: model && settings.model && generating(benchmark, model, settings.model),
-    scorers: [testsScorer(benchmark, { sandbox, timeoutSeconds: settings.timeoutSeconds, observer: control.observer })],
-    concurrency: { solve: model?.concurrency, score: sandbox.capacity },
-    stages: { solve: "Generating", score: "Testing" },
+    concurrency: { ...tests.concurrency, solve: model?.concurrency },
   };
   return completeRun(run, codeKind, task, control);
 }
@@ -229,7 +241,7 @@ export const codeKind: RunKind<CodeShape> = {
       );
       // A toolchain that has gone or broken since is named before any spending.
       if (benchmark.languages) {
-        const problems = [...run.cases.values()].map(({ input, expected }) => ({ ...input, ...expected }));
+        const problems = problemsOf(run.cases.values());
         await benchmark.controls?.(problems, { sandbox, timeoutSeconds: settings.timeoutSeconds, observer });
       }
       const stored = run.trials.some(({ output }) => output === undefined) ? settings.model : undefined;

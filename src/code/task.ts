@@ -14,6 +14,9 @@ export function caseOf({ prompt, entryPoint, task, imports, stop, ...expected }:
   return { id: expected.taskId, input: { prompt, entryPoint, task, imports, stop }, expected };
 }
 
+export const problemsOf = (cases: Iterable<Case<Opening, Expected>>): Problem[] =>
+  Array.from(cases, ({ input, expected }) => ({ ...input, ...expected }));
+
 export interface Generation extends Pick<ModelRequest, "temperature" | "topP" | "maxOutputTokens"> {
   promptStyle: PromptStyle;
   systemPrompt?: string;
@@ -77,7 +80,7 @@ const replyOf = (output: CodeOutput): string | undefined =>
     ? optionalText({ fields: output.row, where: "a stored sample" }, "reply", "completion")
     : output.reply;
 
-export function testsScorer(benchmark: Benchmark, testing: Testing): Scorer<Opening, Expected, CodeOutput> {
+function testsScorer(benchmark: Benchmark, testing: Testing): Scorer<Opening, Expected, CodeOutput> {
   return {
     name: "tests",
     async score({ input, expected, output }) {
@@ -92,5 +95,12 @@ export function testsScorer(benchmark: Benchmark, testing: Testing): Scorer<Open
     },
   };
 }
+
+/** A run's task but for `solve`. */
+export const testingTask = (benchmark: Benchmark, testing: Testing) => ({
+  scorers: [testsScorer(benchmark, testing)],
+  concurrency: { score: testing.sandbox.capacity },
+  stages: { score: "Testing" },
+});
 
 const zeroed = (values: Score["values"]) => Object.fromEntries(Object.keys(values).map((name) => [name, 0]));

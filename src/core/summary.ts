@@ -20,9 +20,19 @@ export interface Usage {
   cached: number;
 }
 
+/** One model's part of a run's usage. */
+export interface ModelUsage extends Usage {
+  /** Of the calls that did not come from the cache. */
+  latencyMs?: { median: number; p95: number };
+  /** What the calls cost, where `--price` names the model. */
+  cost?: number;
+}
+
 /** What `--json` prints. */
 export interface Summary {
   run: string;
+  /** What `--name` gave it. */
+  name?: string;
   kind: string;
   /** What was measured, on what: "HumanEval (164 tasks), openai:gpt-4o, 5 samples each". */
   title: string;
@@ -31,6 +41,8 @@ export interface Summary {
   /** Scored trials by label. */
   outcomes: Record<string, number>;
   usage: Usage;
+  /** By model: the one under test, and a judge. */
+  models?: Record<string, ModelUsage>;
   /** Further tables, by heading, row and column. */
   tables?: Record<string, Record<string, Record<string, number | Estimate>>>;
   /** What changes how the figures should be read. These stand in the headline. */

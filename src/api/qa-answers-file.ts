@@ -1,11 +1,13 @@
 import { groupBy } from "../core/collections.js";
 import { fault, usageError } from "../core/errors.js";
+import { itemsOf } from "../files/list-cell.js";
 import { type FileRecord, fieldOf, optionalText, readRecords } from "../files/records.js";
+import { plainText } from "../files/text.js";
 import type { QaInput } from "../qa/cases.js";
 import { contextOf, type QaOutput, type System } from "../qa/system.js";
 import { askedText } from "../qa/wording.js";
 import { foldText } from "../text/words.js";
-import { itemsOf, NAMES } from "./score-pairs.js";
+import { NAMES } from "./score-pairs.js";
 
 /** `answer` comes last: beside a `response` it is the reference. */
 const RESPONSE = ["response", ...NAMES.candidate, ...NAMES.either];
@@ -39,7 +41,7 @@ function rowOf(record: FileRecord, columns: { question: string; response: string
   if (!context) throw usageError(`${record.where}: "passages" must be text, or a list of texts.`);
   const answer = optionalText(record, columns.response);
   const question = optionalText(record, columns.question) ?? "";
-  return { question, record, output: answer === undefined ? undefined : { answer, context } };
+  return { question, record, output: answer === undefined ? undefined : { answer: plainText(answer), context } };
 }
 
 async function readAnswers(path: string): Promise<Row[]> {

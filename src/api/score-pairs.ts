@@ -1,5 +1,7 @@
 import { usageError } from "../core/errors.js";
+import { itemsOf } from "../files/list-cell.js";
 import { type FileRecord, fieldOf } from "../files/records.js";
+import { plainText } from "../files/text.js";
 
 /** Which columns hold what, where their names do not say. */
 export interface ColumnOptions {
@@ -72,12 +74,13 @@ function labelText(value: unknown): string {
   return /^\d[\d.,e+]*$/.test(text) ? String(Number(text.replace(",", "."))) : text;
 }
 
-function labelOf({ fields, where }: FileRecord, column: string): boolean | undefined {
-  const text = labelText(fields[column]);
+function labelOf(record: FileRecord, column: string): boolean | undefined {
+  const value = fieldOf(record, column);
+  const text = labelText(value);
   if (UNLABELLED.test(text)) return undefined;
   if (RIGHT.test(text) || WRONG.test(text)) return RIGHT.test(text);
   throw usageError(
-    `${where}: "${column}" is ${JSON.stringify(fields[column])}. A label says whether the answer is right: ` +
+    `${record.where}: "${column}" is ${JSON.stringify(value)}. A label says whether the answer is right: ` +
       "1 or 0, yes or no, true or false, or blank. If the column means something else, rename it.",
   );
 }
@@ -129,22 +132,7 @@ export function findColumns(records: readonly FileRecord[], source: string, opti
 
 function textOf(value: unknown, column: string, where: string): string {
   if (typeof value === "object") throw usageError(`${where}: "${column}" must be text.`);
-  return String(value);
-}
-
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
-const WRITTEN_LIST = new RegExp(String.raw`^\[\s*(?:(?:${QUOTED})[,\s]*)*\]$`);
-
-/** A list as JSON or pandas writes it into a cell. */
-export function itemsOf(cell: string): string[] | undefined {
-  if (!WRITTEN_LIST.test(cell.trim())) return undefined;
-  return (cell.match(new RegExp(QUOTED, "g")) ?? []).map((item) => {
-    try {
-      return JSON.parse(item);
-    } catch {
-      return item.slice(1, -1).replace(/\\(.)/g, (_, escaped) => (escaped === "n" ? "\n" : escaped));
-    }
-  });
+  return plainText(String(value));
 }
 
 function referencesIn(value: unknown, column: string, where: string, separator?: string): string[] {
@@ -154,31 +142,31 @@ function referencesIn(value: unknown, column: string, where: string, separator?:
   if (typeof value === "object" && "text" in value) return referencesIn(value.text, column, where, separator);
   const text = textOf(value, column, where);
   // Under a singular name, a list may well be the one right answer.
-  const items =
-    (text[0] === "[" && /s$/i.test(column) && itemsOf(text)) || (separator ? text.split(separator) : [text]);
+  const items = (/s$/i.test(column) && itemsOf(text)) || (separator ? text.split(separator) : [text]);
   return items.map((item) => item.trim()).filter(Boolean);
 }
 
 export function pairOf(record: FileRecord, columns: Columns, separator?: string): Pair {
   const { fields, where } = record;
-  const candidate = fields[columns.candidate];
+  const candidate = fieldOf(record, columns.candidate);
   if (candidate == null) {
     throw usageError(
       `${where}: "${columns.candidate}" is missing. Remove the row, or write "" if the answer was empty.`,
     );
   }
-  if (columns.references.every((column) => fields[column] == null)) {
+  if (columns.references.every((column) => fieldOf(record, column) === undefined)) {
     throw usageError(
       `${where}: "${columns.references[0]}" is missing. The row has: ${Object.keys(fields).join(", ")}.`,
     );
   }
   const references: string[] = [];
-  for (const column of columns.references) references.push(...referencesIn(fields[column], column, where, separator));
-  const question = columns.question === undefined ? undefined : fields[columns.question];
+  for (const column of columns.references)
+    references.push(...referencesIn(fieldOf(record, column), column, where, separator));
+  const question = columns.question === undefined ? undefined : fieldOf(record, columns.question);
   return {
     candidate: textOf(candidate, columns.candidate, where),
     references,
-    question: question == null || typeof question === "object" ? undefined : String(question),
+    question: question == null || typeof question === "object" ? undefined : plainText(String(question)).trim(),
     label: columns.label === undefined ? undefined : labelOf(record, columns.label),
   };
 }

@@ -9,9 +9,12 @@ import type { CodeOutput } from "./task.js";
 
 const TEXT_FIELDS = ["solution", "completion", "reply"] as const;
 
+/** Not the hidden "._0.py" that macOS leaves beside each file. */
+const PROGRAM = /^[^/.][^/]*\/[^/.][^/]*\.py$/i;
+
 /** EvalPlus's other layout: `HumanEval_0/0.py` is a whole program for the task `HumanEval/0`. */
 async function readSampleFolder(folder: string): Promise<FileRecord[]> {
-  const programs = (await readdir(folder, { recursive: true })).filter((name) => /^[^/]+\/[^/]+\.py$/.test(name));
+  const programs = (await readdir(folder, { recursive: true })).filter((name) => PROGRAM.test(name));
   if (programs.length === 0) throw usageError(`${folder} holds no programs such as HumanEval_0/0.py.`);
   const records: FileRecord[] = [];
   for (const name of programs.sort(new Intl.Collator("en", { numeric: true }).compare)) {
@@ -40,6 +43,13 @@ export function sampleText(record: FileRecord): { form: (typeof TEXT_FIELDS)[num
   );
 }
 
+/** A data frame writes the ids of MBPP as "11.0". */
+const plainId = (id: string) =>
+  id
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^(\d+)\.0$/, "$1");
+
 /** One trial for each row, in the file's order. */
 export function importSamples(
   records: readonly FileRecord[],
@@ -48,10 +58,16 @@ export function importSamples(
   aliases: Benchmark["aliases"] = () => [],
 ): PlannedTrial<CodeOutput>[] {
   const counts = new Map(problems.map(({ taskId }) => [taskId, 0]));
-  const spellings = new Map(problems.flatMap(({ taskId }) => aliases(taskId).map((alias) => [alias, taskId])));
+  const spellings = new Map<string, string[]>();
+  for (const { taskId } of problems) {
+    for (const spelling of new Set([taskId, ...aliases(taskId)].map(plainId))) {
+      spellings.set(spelling, [...(spellings.get(spelling) ?? []), taskId]);
+    }
+  }
   return records.map((record) => {
     const written = requiredText(record, "task_id").trim();
-    const caseId = spellings.get(written) ?? written;
+    const [meant = written, rival] = counts.has(written) ? [] : (spellings.get(plainId(written)) ?? []);
+    const caseId = rival === undefined ? meant : written;
     const sample = counts.get(caseId);
     if (sample === undefined) {
       throw usageError(

@@ -1,4 +1,6 @@
+import { messageOf } from "../core/errors.js";
 import { containerOf } from "../files/signature.js";
+import { decodeText } from "../files/text.js";
 import type { Content } from "./content.js";
 import { type Format, unsupportedReason } from "./formats.js";
 import type { LoadedSource } from "./sources.js";
@@ -44,12 +46,14 @@ export async function contentOf({ source, bytes, format }: LoadedSource): Promis
   if (format === "docx" || format === "pptx" || format === "xlsx") {
     throw new Error(`it is damaged, or is not a ${format.toUpperCase()} file`);
   }
-  const { decodeText } = await import("../files/text.js");
-  const text = decodeText(bytes);
+  const notText = new Error(
+    format ? "it is not text: it is damaged, or another kind of file" : unsupportedReason(source),
+  );
+  const text = await decodeText(bytes, "its text").catch((error) => {
+    throw bytes.includes(0) ? notText : new Error(messageOf(error).replace(/\.$/, ""));
+  });
   const start = text.slice(0, 4096);
   const controls = start.match(/[^\P{Cc}\s]|\ufffd/gu)?.length ?? 0;
-  if (controls > Math.max(2, MAX_CONTROL_SHARE * start.length) || start.startsWith("{\\rtf")) {
-    throw new Error(format ? "it is not text: it is damaged, or another kind of file" : unsupportedReason(source));
-  }
+  if (controls > Math.max(2, MAX_CONTROL_SHARE * start.length) || start.startsWith("{\\rtf")) throw notText;
   return textContent(text, format);
 }

@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
-import { gunzipSync } from "node:zlib";
 import { messageOf, usageError } from "../core/errors.js";
+import { isGzip } from "./signature.js";
+import { decodeText } from "./text.js";
 
 /** A little under the longest string that V8 can hold. */
 const MAX_FILE_BYTES = 500 * 2 ** 20;
@@ -9,24 +10,22 @@ const REASONS: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "permission denied",
+  Z_BUF_ERROR: "it is cut off",
 };
 
 /** Why a file operation failed, in the user's words. */
 export const reasonOf = (error: unknown): string =>
   REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
 
-/** A user's file, unpacked if its name ends in `.gz`. */
+/** A user's file, unpacked if it is gzipped. The name does not tell: a browser may unpack a `.gz` as it saves it. */
 export async function readBytes(path: string, maxBytes = MAX_FILE_BYTES): Promise<Buffer> {
   try {
     if ((await stat(path)).size > maxBytes) throw new Error(`it is over the limit of ${maxBytes / 2 ** 20} MB`);
     const bytes = await readFile(path);
-    return /\.gz$/i.test(path) ? gunzipSync(bytes, { maxOutputLength: maxBytes }) : bytes;
+    return isGzip(bytes) ? (await import("node:zlib")).gunzipSync(bytes, { maxOutputLength: maxBytes }) : bytes;
   } catch (error) {
     throw usageError(`Cannot read ${path}: ${reasonOf(error)}.`, error);
   }
 }
 
-export async function readText(path: string): Promise<string> {
-  const [bytes, { decodeText }] = await Promise.all([readBytes(path), import("./text.js")]);
-  return decodeText(bytes, path);
-}
+export const readText = async (path: string): Promise<string> => decodeText(await readBytes(path), path);

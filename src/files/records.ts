@@ -1,51 +1,47 @@
-import { messageOf, usageError } from "../core/errors.js";
+import { usageError } from "../core/errors.js";
+import { isJsonLines, lineRecords, parseJsonRecords, unpacked } from "./json-records.js";
 import { readBytes } from "./read.js";
-import { containerOf } from "./signature.js";
-import { countLineBreaks, plainName } from "./table.js";
-import { csvRecords, xlsxRecords } from "./table-records.js";
+import { containerOf, otherFormatOf } from "./signature.js";
+import { type FileRecord, plainName } from "./table.js";
+import { countLineBreaks, decodeBlocks } from "./text.js";
 
-/** One row of a user's file. */
-export interface FileRecord {
-  fields: Record<string, unknown>;
-  /** For messages: "samples.jsonl, line 3". */
-  where: string;
-}
+export { parseJsonRecords } from "./json-records.js";
+export type { FileRecord } from "./table.js";
 
-/** JSON lines, one JSON array of objects, or objects that are each printed over several lines. */
-export function parseJsonRecords(text: string, name: string): FileRecord[] {
-  const record = (value: unknown, where: string): FileRecord => {
-    if (typeof value !== "object" || value === null || Array.isArray(value)) {
-      throw usageError(`${where}: expected a JSON object, such as {"name": "value"}.`);
-    }
-    return { fields: value as Record<string, unknown>, where };
-  };
-  const parse = (json: string, where: string): unknown => {
-    try {
-      return JSON.parse(json);
-    } catch (error) {
-      throw usageError(`${where}: not valid JSON (${messageOf(error)}).`, error);
-    }
-  };
-  if (/^\s*\[/.test(text)) {
-    return (parse(text, name) as unknown[]).map((value, index) => record(value, `${name}, item ${index + 1}`));
-  }
-  // Inside one JSON value, no "{" ever follows a "}".
-  const isPrinted = /^\s*\{\s*[\r\n]/.test(text);
-  const pieces = isPrinted ? text.split(/(?<=\})(?=\s*[\r\n]\s*\{)/) : text.split(/\r\n?|\n/);
+/** What a file holds: the rows of JSON or of a workbook, or text that may be a table. */
+export type Contents = { json: FileRecord[] } | { table: FileRecord[] } | { text: string };
+
+const tables = () => import("./table-records.js");
+
+/** What was copied from a chat, without its code fence but on the same lines. */
+const unfenced = (text: string) => /^\s*```\w*([\r\n].*[\r\n])```\s*$/s.exec(text)?.[1] ?? text;
+
+/** Goes by what the file holds before its name. JSON lines are parsed as they are decoded. */
+export async function readContents(path: string, columns: readonly string[]): Promise<Contents> {
+  const bytes = await readBytes(path);
+  if (containerOf(bytes)) return { table: await (await tables()).xlsxRecords(bytes, path, columns) };
+  const other = otherFormatOf(bytes);
+  if (other) throw usageError(`${path} is a ${other} file. Save its rows as JSON lines, CSV or XLSX.`);
+  const isJson = (text: string) => /\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\s*(\[\s*)?\{\s*"/.test(text);
+  const [blocks, rows]: [string[], FileRecord[][]] = [[], []];
   let line = 1;
-  return pieces.flatMap((piece) => {
-    const where = `${name}, line ${line + countLineBreaks(/^\s*/.exec(piece)?.[0] ?? "")}`;
-    line += isPrinted ? countLineBreaks(piece) : 1;
-    return piece.trim() === "" ? [] : [record(parse(piece, where), where)];
-  });
+  for await (const block of decodeBlocks(bytes, path)) {
+    if (rows.length > 0 || (blocks.length === 0 && isJson(block) && isJsonLines(block))) {
+      rows.push(lineRecords(block, path, line));
+      line += countLineBreaks(block);
+    } else blocks.push(block);
+  }
+  if (rows.length > 0) return { json: rows.flat() };
+  const text = unfenced(blocks.join(""));
+  return isJson(text) ? { json: parseJsonRecords(text, path) } : { text };
 }
 
-async function parseRecords(bytes: Buffer, path: string, columns: readonly string[]): Promise<FileRecord[]> {
-  if (containerOf(bytes)) return xlsxRecords(bytes, path, columns);
-  const { decodeText } = await import("./text.js");
-  const text = decodeText(bytes, path);
-  const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(path) || /^\s*(\[\s*)?\{\s*"/.test(text);
-  return isJson ? parseJsonRecords(text, path) : csvRecords(text, path, columns);
+export async function tableOf(
+  contents: Exclude<Contents, { json: unknown }>,
+  path: string,
+  columns: readonly string[],
+): Promise<FileRecord[]> {
+  return "table" in contents ? contents.table : (await tables()).csvRecords(contents.text, path, columns);
 }
 
 /**
@@ -53,17 +49,19 @@ async function parseRecords(bytes: Buffer, path: string, columns: readonly strin
  * one is "". `columns` are names that the header may have: they tell it from title rows, and its sheet from others.
  */
 export async function readRecords(path: string, columns: readonly string[] = []): Promise<FileRecord[]> {
-  const records = await parseRecords(await readBytes(path), path, columns);
+  const contents = await readContents(path, columns);
+  const records = "json" in contents ? unpacked(contents.json, path, columns) : await tableOf(contents, path, columns);
   if (records.length === 0) throw usageError(`${path} has no rows.`);
+  if (!("json" in contents)) (await import("./spoilt-cells.js")).refuseSpoiltCells(records, columns);
   return records;
 }
+
+const keyLike = (fields: object, plain: string) => Object.keys(fields).find((own) => plainName(own) === plain);
 
 /** The first of `names` that the row has, however it is cased or spaced: `task_id` finds "Task ID". */
 export function fieldOf({ fields }: FileRecord, ...names: string[]): unknown {
   for (const name of names) {
-    const key = Object.hasOwn(fields, name)
-      ? name
-      : Object.keys(fields).find((own) => plainName(own) === plainName(name));
+    const key = Object.hasOwn(fields, name) ? name : keyLike(fields, plainName(name));
     if (key !== undefined && fields[key] != null) return fields[key];
   }
   return undefined;

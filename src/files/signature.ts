@@ -4,3 +4,11 @@ export function containerOf(bytes: Buffer): "zip" | "compound" | undefined {
   if (signature === "504b0304") return "zip";
   return signature === "d0cf11e0" ? "compound" : undefined;
 }
+
+export const isGzip = (bytes: Buffer): boolean => bytes.toString("hex", 0, 3) === "1f8b08";
+
+const OTHER_FORMATS = { PAR1: "Parquet", ARROW1: "Arrow", "%PDF-": "PDF", "{\\rtf": "rich text" };
+
+/** The name of a format that people take for a table, or save one in by accident. */
+export const otherFormatOf = (bytes: Buffer): string | undefined =>
+  Object.entries(OTHER_FORMATS).find(([start]) => bytes.toString("latin1", 0, start.length) === start)?.[1];

@@ -1,11 +1,21 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { tally } from "../core/collections.js";
-import { countLineBreaks, findHeader, HEADER_SEARCH_ROWS, isFilled, type Row } from "./table.js";
+import { findHeader, HEADER_SEARCH_ROWS, isFilled, type Row } from "./table.js";
+import { countLineBreaks } from "./text.js";
 
 /** In the order that settles a tie. Commas come late, since they also occur in prose and in decimals. */
 const SEPARATORS = ["\t", ";", ",", "|"];
 const SAMPLE_CHARACTERS = 2 ** 16;
 const LOOSE: Options = { relax_column_count: true, relax_quotes: true, record_delimiter: ["\r\n", "\n", "\r"] };
+
+/** White space around a cell is part of it, unless the header is typed as "a, b, c". */
+function spacingOf(header: string[], delimiter: string): Options {
+  const later = header.slice(1).filter(isFilled);
+  if (later.length === 0 || !later.every((name) => name.startsWith(" "))) return { delimiter };
+  const isAligned = later.some((name) => name.startsWith("  "));
+  // Past the one space that the header has, it may be the indentation of code.
+  return isAligned ? { delimiter, trim: true } : { delimiter: [`${delimiter} `, delimiter], rtrim: true };
+}
 
 /** How well the file's start splits at `delimiter`: expected names count most, then rows as wide as the header. */
 function trySeparator(text: string, delimiter: string, columns: readonly string[]) {
@@ -15,9 +25,7 @@ function trySeparator(text: string, delimiter: string, columns: readonly string[
   const header = rows[index] ?? [];
   const widths = tally(rows.map((cells) => String(cells.length)));
   const evenShare = header.length > 1 ? (widths[header.length] ?? 0) / rows.length : 0;
-  // Lines typed as "a, b, c". Only then is white space around a cell not part of it.
-  const padded = header.length > 1 && header.slice(1).every((name) => name.startsWith(" "));
-  return { delimiter, padded, score: matches + evenShare };
+  return { options: spacingOf(header, delimiter), score: matches + evenShare };
 }
 
 function numbered(records: string[][], firstLine: number): Row[] {
@@ -30,7 +38,7 @@ function numbered(records: string[][], firstLine: number): Row[] {
   });
 }
 
-/** The rows, or the line on which a quote opens and swallows the lines after it. */
+/** The rows, or the line on which a quote opens and swallows the lines after it, or is escaped as \". */
 function parseQuoted(text: string, options: Options, firstLine: number): Row[] | number {
   try {
     return numbered(parse(text, { ...options, relax_quotes: false }), firstLine);
@@ -45,7 +53,7 @@ function parseQuoted(text: string, options: Options, firstLine: number): Row[] |
     records.push(['"\n']);
   }
   const rows = numbered(records, firstLine);
-  return rows.find(({ cells }) => cells.some((cell) => /^".*[\r\n]/.test(cell)))?.number ?? rows;
+  return rows.find(({ cells }) => cells.some((cell) => /^".*(?:[\r\n]|\\")/.test(cell)))?.number ?? rows;
 }
 
 export interface CsvOptions {
@@ -58,12 +66,13 @@ export interface CsvOptions {
 /** The rows of a file with any usual separator. */
 export function parseCsv(whole: string, { columns = [], onOpenQuote }: CsvOptions): Row[] {
   const declared = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(whole);
-  const text = whole.slice(declared?.[0].length);
+  // Files that were joined end to end keep their byte order marks.
+  const text = whole.slice(declared?.[0].length).replaceAll("\n\ufeff", "\n");
   const firstLine = declared ? 2 : 1;
-  const { delimiter, padded } = (declared?.[1] ? [declared[1]] : SEPARATORS)
+  const best = (declared?.[1] ? [declared[1]] : SEPARATORS)
     .map((separator) => trySeparator(text, separator, columns))
-    .reduce((best, next) => (next.score > best.score ? next : best));
-  const options = { ...LOOSE, delimiter, trim: padded };
+    .reduce((leader, next) => (next.score > leader.score ? next : leader));
+  const options = { ...LOOSE, ...best.options };
   let rows = parseQuoted(text, options, firstLine);
   if (typeof rows === "number") {
     onOpenQuote(rows);

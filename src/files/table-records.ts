@@ -46,6 +46,21 @@ function isTotal(row: Row | undefined, header: Row): boolean {
   );
 }
 
+/** What Markdown and database consoles draw under a header. */
+const RULE = /^\s*(?::?-{3,}:?\s*)?$/;
+
+/** Files that were joined end to end repeat their header. */
+function repeatsHeader(row: Row, header: Row, whereOf: (row: Row) => string): boolean {
+  const longestName = Math.max(...header.cells.map((name) => name.length));
+  if (row.cells.some((cell) => cell.length > 2 * longestName)) return false;
+  const [own, names] = [row.cells.map(plainName), header.cells.map(plainName)];
+  if (!names.every((name) => name === "" || own.includes(name))) return false;
+  if (names.every((name, column) => name === (own[column] ?? ""))) return true;
+  throw usageError(
+    `${whereOf(row)}: the header comes again with its columns in other places. Give all rows the same columns.`,
+  );
+}
+
 function recordsOf(sheets: Sheet[], path: string, columns: readonly string[]) {
   const chosen = chooseSheet(sheets, path, columns);
   const header = chosen?.sheet.rows[chosen.index];
@@ -59,10 +74,8 @@ function recordsOf(sheets: Sheet[], path: string, columns: readonly string[]) {
       `${path}, sheet "${sheetName}": the formula in ${uncomputed[0]} has no saved result. Open the file in a spreadsheet and save it.`,
     );
   }
-  // Files that were joined end to end repeat their header.
-  const rows = allRows
-    .slice(chosen.index + 1)
-    .filter(({ cells }) => !header.cells.every((name, column) => name === cells[column]));
+  const rows = allRows.slice(chosen.index + 1).filter((row) => !repeatsHeader(row, header, whereOf));
+  if (rows[0]?.cells.every((cell) => RULE.test(cell))) rows.shift();
   if (isTotal(rows.at(-1), header)) rows.pop();
   const named = namedColumns(header, rows, whereOf(header));
   return rows.flatMap((row) => {

@@ -1,3 +1,10 @@
+/** One row of a user's file. */
+export interface FileRecord {
+  fields: Record<string, unknown>;
+  /** For messages: "samples.jsonl, line 3". */
+  where: string;
+}
+
 /** A row of a CSV file or a sheet. */
 export interface Row {
   /** Its first line in a CSV file, or its row in a sheet, from 1. */
@@ -18,14 +25,16 @@ export interface Sheet {
 /** How far down a header is looked for. */
 export const HEADER_SEARCH_ROWS = 50;
 
-export const countLineBreaks = (text: string): number => text.match(/\r\n?|\n/g)?.length ?? 0;
-
 export const isFilled = (cell: string): boolean => cell.trim() !== "";
 
 export const filledCount = (cells: readonly string[]): number => cells.filter(isFilled).length;
 
-/** A column's name, however it is cased or spaced. */
-export const plainName = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
+/** A column's name, however it is cased, spaced or composed, and without the ":" or "*" of a form. */
+export const plainName = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\u200b_-]+|[:*]\s*$/g, "");
 
 /** The header is the first row that names the most of `columns`, or else the first that is too wide for a title. */
 export function findHeader(

@@ -10,13 +10,24 @@ test.each([
   ["utf-8", `${"a".repeat(2_000_000)}é`, false],
   ["utf-16le", TRADITIONAL, true],
   ["utf-16be", TRADITIONAL, true],
+  ["utf-16le", "id,answer\n1,yes\n", false],
+  ["utf-16be", "id,answer\n1,yes\n", false],
+  ["utf-16le", "A model wrote \ufffd.", true],
+  ["utf-8", `${"Some text. ".repeat(20)}A model wrote \ufffd and \0.`, false],
   ["big5", TRADITIONAL, false],
+  ["big5", `${"When does it leave?,At noon\n".repeat(50_000)}${TRADITIONAL}\n`, false],
+  ["windows-1252", `${"When does it leave?,At noon\n".repeat(50_000)}Where is the café?,It’s here\n`, false],
   ["gbk", "这份文件说明工厂的生产流程，以及每个阶段需要注意的事项。", false],
   ["windows-1252", "Le café coûte 3 € et il est très apprécié des élèves.", false],
-])("reads %s (%#)", (encoding, text, addBOM) => {
-  expect(decodeText(iconv.encode(text, encoding, { addBOM })) === text).toBe(true);
+])("reads %s (%#)", async (encoding, text, addBOM) => {
+  expect((await decodeText(iconv.encode(text, encoding, { addBOM }), "a.txt")) === text).toBe(true);
 });
 
-test("another encoding that shows only after the first megabyte is refused, not misread", () => {
-  expect(() => decodeText(Buffer.from(`${"a".repeat(2_000_000)}café`, "latin1"))).toThrow("Save it again as UTF-8");
+test.each([
+  ["UTF-8 with a row in Windows-1252", [Buffer.from(`a\n${TRADITIONAL}\n`), Buffer.from("café\n", "latin1")]],
+  ["UTF-8 with a row in Big5", [Buffer.from(`a\n${TRADITIONAL}\n`), iconv.encode("生產流程", "big5")]],
+  ["UTF-8 with a row in UTF-16", [Buffer.from(`a\n${"b".repeat(200)}\n`), Buffer.from("KEY=value\n", "utf16le")]],
+  ["UTF-8 that ends inside a character", [Buffer.from(`a\nb\n${TRADITIONAL}`).subarray(0, -1)]],
+])("%s is refused, not garbled", async (_, parts) => {
+  await expect(decodeText(Buffer.concat(parts), "a.txt")).rejects.toThrow(/^a.txt, line 3: .* as UTF-8/);
 });

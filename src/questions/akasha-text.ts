@@ -1,4 +1,5 @@
 import { usageError } from "../core/errors.js";
+import { plainText } from "../files/text.js";
 import { choiceOf } from "./akasha.js";
 import { questionText } from "./json-shape.js";
 import type { Question, QuestionSet, QuestionType } from "./question-set.js";
@@ -17,8 +18,8 @@ const fieldsOf = ({ text }: Line) => text.split("\t").filter((field) => field.tr
 const isChoice = (line: Line) => fieldsOf(line).length >= 3 && /\t\s*[\d０-９]+\s*$/.test(line.text);
 
 function linesOf(text: string, path: string): Line[] {
-  return text
-    .split(/\r\n?|\n/)
+  return plainText(text)
+    .split("\n")
     .map((line, at) => ({ text: line, where: `${path}, line ${at + 1}` }))
     .filter((line) => line.text.trim() !== "");
 }

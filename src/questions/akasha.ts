@@ -1,7 +1,9 @@
 import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
+import { recordOf } from "../files/json-records.js";
 import { type FileRecord, fieldOf, optionalText, requiredText } from "../files/records.js";
-import { optionalIndex, questionText, recordOf, requiredList } from "./json-shape.js";
+import { plainText } from "../files/text.js";
+import { optionalIndex, questionText, requiredList } from "./json-shape.js";
 import { type Evidence, type Question, type QuestionSet, type QuestionType, SET_FORMAT } from "./question-set.js";
 import { typeNamed } from "./question-types.js";
 
@@ -9,7 +11,7 @@ type AnswerSide = Pick<Question, "style" | "answers" | "options" | "rightOption"
 
 /** The options, each after its number and a dot, and last the number of the right one. */
 export function choiceOf(items: readonly unknown[], where: string, mayBeNumbered = true): AnswerSide {
-  const written = items.slice(0, -1).map((option) => String(option ?? "").trim());
+  const written = items.slice(0, -1).map((option) => plainText(String(option ?? "")).trim());
   if (written.length < 2)
     throw usageError(`${where}: a single choice needs two or more options, then the right one's number.`);
   const key = Number(String(items.at(-1)).normalize("NFKC"));
@@ -31,7 +33,7 @@ function answerSideOf(answer: unknown, style: string, where: string): AnswerSide
   const isEssay = /^\s*essay\s*$/i.test(style) || !(/choice/i.test(style) || Array.isArray(answer));
   if (!isEssay && Array.isArray(answer)) return choiceOf(answer, where);
   if (isEssay && (typeof answer === "string" || typeof answer === "number")) {
-    return { style: "essay", answers: [String(answer).trim()] };
+    return { style: "essay", answers: [plainText(String(answer)).trim()] };
   }
   throw usageError(
     `${where}: the answer must be ${isEssay ? "text" : "a list of options"}, for this "question_style".`,
@@ -91,7 +93,7 @@ export function readAkasha(file: FileRecord, otherwise: QuestionType): QuestionS
     const where = `${file.where}, question ${index + 1}`;
     const type = typeNamed(String(types[index] ?? usualType), `${where}: its type`);
     const side = answerSideOf(answers[index], String(styles[index] ?? usualStyle), where);
-    const allAnswers = [...side.answers, ...[others[index] ?? []].flat().map(String)].filter(Boolean);
+    const allAnswers = [...side.answers, ...[others[index] ?? []].flat().map(String).map(plainText)].filter(Boolean);
     if (allAnswers.length === 0 && type !== "irrelevant") throw usageError(`${where}: the answer is empty.`);
     return {
       id: String(ids[index] ?? index + 1),

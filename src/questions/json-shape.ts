@@ -1,12 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { type FileRecord, fieldOf } from "../files/records.js";
-
-export function recordOf(value: unknown, where: string): FileRecord {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
-    throw usageError(`${where}: expected a JSON object.`);
-  }
-  return { fields: value as Record<string, unknown>, where };
-}
+import { plainText } from "../files/text.js";
 
 export function requiredList(record: FileRecord, ...names: string[]): unknown[] {
   const value = fieldOf(record, ...names);
@@ -24,5 +18,5 @@ export function optionalIndex(record: FileRecord, name: string): number | undefi
 
 export function questionText(value: unknown, where: string): string {
   if (typeof value !== "string" || value.trim() === "") throw usageError(`${where}: the question has no text.`);
-  return value.trim();
+  return plainText(value).trim();
 }

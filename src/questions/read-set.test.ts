@@ -72,7 +72,8 @@ it.each([
   [{ question: ["A?"], answer: ["a"], question_type: "riddle" }, 'got "riddle"'],
   [squad("Tea.", { question: " ", answers: [] }), "article 1, paragraph 1, question 1: the question has no text"],
   [squad("Tea.", { question: "What?" }), '"answers" is missing'],
-  [[1], "is not a question set"],
+  [[1], "item 1: expected a JSON object"],
+  [[{ name: "Tea" }], "is not a question set"],
 ])("refuses a damaged set, with the place and the cause: %j", async (json, message) => {
   await expect(read(json)).rejects.toMatchObject({ kind: "usage", message: expect.stringContaining(message) });
 });

@@ -1,7 +1,7 @@
-import { messageOf, usageError } from "../core/errors.js";
-import { readBytes } from "../files/read.js";
-import { fieldOf, parseJsonRecords, readRecords } from "../files/records.js";
-import { containerOf } from "../files/signature.js";
+import { usageError } from "../core/errors.js";
+import { unpacked } from "../files/json-records.js";
+import { type FileRecord, fieldOf, readContents, tableOf } from "../files/records.js";
+import { refuseSpoiltCells } from "../files/spoilt-cells.js";
 import { readAkasha } from "./akasha.js";
 import { readAkashaText } from "./akasha-text.js";
 import type { QuestionSet, QuestionType } from "./question-set.js";
@@ -11,32 +11,33 @@ import { readSquad } from "./squad.js";
 
 const LAYOUTS = `A question set has the lists "question" and "answer" (akasha's layout), "data" (SQuAD's), or a question and its answer in each row.`;
 
-function setOfJson(text: string, path: string, type: QuestionType): QuestionSet {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    // Several values, one after another, are rows.
-    if (/\}\s*[\r\n]\s*\{/.test(text)) return readRows(parseJsonRecords(text, path), path, type);
-    throw usageError(`${path}: not valid JSON (${messageOf(error)}). ${LAYOUTS}`, error);
+function setOfJson(records: FileRecord[], path: string, type: QuestionType): QuestionSet {
+  const rows = unpacked(records, path, SET_COLUMNS);
+  if (records.length === 1) {
+    const file = { fields: records[0]?.fields ?? {}, where: path };
+    if (Array.isArray(fieldOf(file, "question"))) return readAkasha(file, type);
+    if (rows === records && fieldOf(file, "data") !== undefined) return readSquad(file);
   }
-  const file = { fields: Object(json), where: path };
-  if (Array.isArray(fieldOf(file, "question"))) return readAkasha(file, type);
-  if (fieldOf(file, "data") !== undefined) return readSquad(file);
-  if ([json].flat().some((row) => fieldOf({ fields: Object(row), where: path }, ...SET_COLUMNS) !== undefined)) {
-    return readRows(parseJsonRecords(JSON.stringify(json), path), path, type);
-  }
+  if (rows.some((row) => fieldOf(row, ...SET_COLUMNS) !== undefined)) return readRows(rows, path, type);
+  if (rows.length === 0) return { questions: [] };
   throw usageError(`${path} is not a question set. ${LAYOUTS}`);
 }
 
 async function setOf(path: string, type: QuestionType): Promise<QuestionSet> {
-  const bytes = await readBytes(path);
-  const table = async () => readRows(await readRecords(path, SET_COLUMNS), path, type, true);
-  if (containerOf(bytes) || /\.[ct]sv(\.gz)?$/i.test(path)) return table();
-  const text = (await import("../files/text.js")).decodeText(bytes, path);
-  if (text.trim() === "") return { questions: [] };
-  if (/\.(jsonl?|ndjson)(\.gz)?$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) return setOfJson(text, path, type);
-  return (hasSetHeader(text) ? undefined : readAkashaText(text, path, type)) ?? table();
+  const contents = await readContents(path, SET_COLUMNS);
+  if ("json" in contents) return setOfJson(contents.json, path, type);
+  if ("text" in contents && !/\.[ct]sv(\.gz)?$/i.test(path) && !hasSetHeader(contents.text)) {
+    const set = readAkashaText(contents.text, path, type);
+    if (set) return set;
+  }
+  const rows = await tableOf(contents, path, SET_COLUMNS);
+  if (rows.length === 0) return { questions: [] };
+  // A set that fairmark saved starts with these columns, and may ask about a spreadsheet's errors.
+  const isSaved = Object.keys(rows[0]?.fields ?? {})
+    .join()
+    .startsWith("id,type,question,answer");
+  refuseSpoiltCells(rows, isSaved ? [] : SET_COLUMNS);
+  return readRows(rows, path, type, true);
 }
 
 /** A set in any layout that is known. A damaged or empty one is an error that names the place. `type` is for a file that names none. */

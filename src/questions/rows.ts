@@ -1,23 +1,31 @@
 import { usageError } from "../core/errors.js";
+import { recordOf } from "../files/json-records.js";
+import { itemsOf } from "../files/list-cell.js";
 import { type FileRecord, fieldOf, optionalText } from "../files/records.js";
 import { plainName } from "../files/table.js";
+import { plainText } from "../files/text.js";
 import { choiceOf, evidenceOf } from "./akasha.js";
-import { questionText, recordOf } from "./json-shape.js";
+import { questionText } from "./json-shape.js";
 import type { Evidence, Question, QuestionSet, QuestionType } from "./question-set.js";
 import { typeNamed } from "./question-types.js";
 
 const HEADER_CELLS = 20;
 const QUESTION = ["question", "questions", "query", "user_input", "問題", "问题", "題目", "题目", "câu hỏi"];
+/** Beside one of the first line's names, "answer" is what some system said. */
 const ANSWER = [
-  ...["answer", "answers", "reference", "reference answer", "ground_truth", "expected_output", "correct answer"],
-  ...["答案", "參考答案", "参考答案", "câu trả lời", "trả lời", "đáp án"],
+  ...["ground_truth", "ground_truths", "reference answer", "expected_output", "expected answer", "correct answer"],
+  ...["參考答案", "参考答案", "標準答案", "标准答案", "正確答案", "正确答案", "đáp án đúng", "đáp án"],
+  ...["answer", "answers", "reference", "references", "答案", "câu trả lời", "trả lời"],
 ];
+/** Their cells may hold a list. Under a singular name, a list may well be the one right answer. */
+const LISTS = ["answers", "references", "groundtruths", "otheranswers", "options", "choices"];
+const OPTION = /^(?:option|choice|選項|选项|lựachọn|phươngán|đápán)(\d+|[a-z])$/;
 /** They tell a table's header from the rows above it. */
 export const SET_COLUMNS = [...QUESTION, ...ANSWER];
 
 /** Whether text opens as a table of questions does, which tells it from akasha's lines of tab-separated options. */
 export const hasSetHeader = (text: string): boolean =>
-  text.split(/[\t\r\n]+/, HEADER_CELLS).some((cell) => QUESTION.includes(cell.trim().toLowerCase()));
+  text.split(/[\t\r\n]+/, HEADER_CELLS).some((cell) => QUESTION.includes(cell.normalize().trim().toLowerCase()));
 
 /** A spreadsheet would run a CSV cell that starts so, and it is saved after an apostrophe. */
 export const FORMULA_START = /^'*[=+\-@\t\r]/;
@@ -26,7 +34,8 @@ function withPlainCells({ fields, where }: FileRecord, isTable: boolean): FileRe
   const entries = Object.entries(fields).map(([name, cell]) => {
     if (typeof cell !== "string") return [name, cell];
     const text = isTable && cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
-    return [name.normalize(), text.trim() === "" ? undefined : text.replaceAll("\r\n", "\n").normalize()];
+    const items = LISTS.includes(plainName(name)) ? itemsOf(text) : undefined;
+    return [name, items ?? (text.trim() === "" ? undefined : plainText(text))];
   });
   return { fields: Object.fromEntries(entries), where };
 }
@@ -68,20 +77,33 @@ function textsOf(value: unknown, where: string): string[] {
   const texts = [value ?? []].flat().flatMap((item) => Object(item).text ?? item);
   if (texts.some((text) => typeof text === "object"))
     throw usageError(`${where}: an answer or an option must be text.`);
-  return texts.map((text) => String(text).trim()).filter(Boolean);
+  return texts.map((text) => plainText(String(text)).trim()).filter(Boolean);
+}
+
+const isBlank = (cell: unknown) => String(cell ?? "").trim() === "";
+
+/** Exam banks name the columns by their letters alone. */
+function optionCells(record: FileRecord): unknown[] {
+  const named = numbered(record, OPTION);
+  const lettered = numbered(record, /^([a-j])$/);
+  const isBank = named.length === 0 && lettered[0]?.mark === "a" && lettered[1]?.mark === "b";
+  return (isBank ? lettered : named).map(({ value }) => value);
 }
 
 function optionsIn(record: FileRecord): string[] {
   const listed = fieldOf(record, "options", "choices");
-  if (listed !== undefined) return textsOf(parsedCell(listed, `${record.where}: "options"`), record.where);
-  const cells = numbered(record, /^(?:option|choice|選項|选项)(\d+|[a-z])$/).map(({ value }) => value);
-  const used = cells.slice(0, cells.findLastIndex((cell) => cell !== undefined) + 1);
+  const cells = listed === undefined ? optionCells(record) : [parsedCell(listed, `${record.where}: "options"`)].flat();
+  const used = cells.slice(0, cells.findLastIndex((cell) => !isBlank(cell)) + 1);
   // Closing the gap would move the later options from under the right one's number.
-  if (used.includes(undefined)) throw usageError(`${record.where}: option ${used.indexOf(undefined) + 1} is empty.`);
+  if (used.some(isBlank)) throw usageError(`${record.where}: option ${used.findIndex(isBlank) + 1} is empty.`);
   return textsOf(used, record.where);
 }
 
-const numberOf = (mark: string) => (/^[a-z]$/i.test(mark) ? mark.toLowerCase().charCodeAt(0) - 96 : Number(mark));
+/** "2", "B", "(b)" and "Ｂ." are all 2. */
+function numberOf(written: string): number {
+  const mark = written.normalize("NFKC").replace(/^\(|[).]$/g, "");
+  return /^[a-z]$/i.test(mark) ? mark.toLowerCase().charCodeAt(0) - 96 : Number(mark);
+}
 
 /** The right option's number, from its own column or from the answer, which may be its text, number or letter. */
 function keyOf(record: FileRecord, options: readonly string[], answer: string | undefined): number | string {
@@ -127,8 +149,7 @@ export function readRows(
   isTable = false,
 ): QuestionSet {
   const columns = [...new Set(records.flatMap(({ fields }) => Object.keys(fields)))];
-  const has = (names: string[]) =>
-    columns.some((column) => names.map(plainName).includes(plainName(column.normalize())));
+  const has = (names: string[]) => columns.some((column) => names.map(plainName).includes(plainName(column)));
   if (!has(QUESTION) || !has([...ANSWER, "right option"])) {
     throw usageError(
       `${path} is not a question set: it needs the columns "question" and "answer", and has: ${columns.join(", ")}.`,

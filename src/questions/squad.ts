@@ -1,8 +1,10 @@
 import { sha256 } from "../core/hash.js";
 import type { Document, Span } from "../documents/document.js";
+import { recordOf } from "../files/json-records.js";
 import { type FileRecord, fieldOf, optionalText, requiredText } from "../files/records.js";
+import { plainText } from "../files/text.js";
 import { sentenceSpans } from "../text/sentences.js";
-import { optionalIndex, questionText, recordOf, requiredList } from "./json-shape.js";
+import { optionalIndex, questionText, requiredList } from "./json-shape.js";
 import type { Evidence, Question, QuestionSet } from "./question-set.js";
 
 interface Paragraph {
@@ -47,7 +49,7 @@ function questionOf(record: FileRecord, paragraph: Paragraph, id: string): Quest
   return {
     id,
     question: questionText(fieldOf(record, "question"), record.where),
-    answers: [...new Set(answers.map((answer) => requiredText(answer, "text")))],
+    answers: [...new Set(answers.map((answer) => plainText(requiredText(answer, "text"))))],
     type: answers.length === 0 ? "irrelevant" : "fact",
     style: "essay",
     evidence: span ? [evidenceOf(paragraph, span)] : [],

@@ -1,0 +1,80 @@
+import { itemAt } from "../../core/collections.js";
+import { packageVersion } from "../../store/catalog.js";
+import { chineseScriptOf } from "../../text/script.js";
+import type { CaseView } from "./blocks.js";
+import { type Grouped, groupSources, type Source } from "./groups.js";
+import { paintOutcomes } from "./outcomes.js";
+import { mapTexts, textCleaner } from "./privacy.js";
+import type { Block, BlockOf, ListedCase, ListedRun, Report } from "./view.js";
+
+const TITLE_START = /^.{0,200}/su;
+const TITLES_SAMPLED = 200;
+
+/** Keeps each distinct block once: a task's samples share their prompt, and many repeat each other. */
+function blockTable(clean: (text: string) => string) {
+  const blocks: BlockOf<number>[] = [];
+  const places = new Map<string, number>();
+  function placeOf({ parts, ...own }: Block): number {
+    const flat = { ...own, parts: parts?.map(placeOf) };
+    const key = JSON.stringify(flat);
+    let place = places.get(key);
+    if (place === undefined) {
+      const { label, note, pieces } = flat;
+      place = blocks.push({ ...flat, label: clean(label), note: note && clean(note), pieces: pieces.map(clean) }) - 1;
+      places.set(key, place);
+    }
+    return place;
+  }
+  return { blocks, placeOf };
+}
+
+/** One Han character is drawn differently in Taiwan, China and Japan. */
+function glyphLanguage(cases: readonly CaseView[]): string | undefined {
+  const text = cases
+    .slice(0, TITLES_SAMPLED)
+    .map(({ title }) => TITLE_START.exec(title)?.[0])
+    .join("\n");
+  if (/\p{sc=Hiragana}/u.test(text)) return "ja";
+  if (!/\p{sc=Han}/u.test(text)) return undefined;
+  return chineseScriptOf(text) === "simplified" ? "zh-Hans" : "zh-Hant";
+}
+
+export function assembleReport(sources: readonly Source[]): Report {
+  const clean = textCleaner(sources.map(({ origins }) => origins));
+  const { blocks, placeOf } = blockTable(clean);
+  const { groups, members } = groupSources(sources);
+
+  function listedCase({ id, title, tags, blocks, samples }: CaseView, { keys, scores }: Grouped): ListedCase {
+    return {
+      ...mapTexts({ id, tags }, clean),
+      title: TITLE_START.exec(clean(title).trimStart())?.[0].replace(/\s+/g, " ") ?? "",
+      key: keys.get(id) ?? -1,
+      score: scores.get(id),
+      blocks: blocks.map(placeOf),
+      samples: samples.map((sample) => ({
+        outcome: clean(sample.outcome),
+        values: mapTexts(sample.values, clean),
+        blocks: sample.blocks.map(placeOf),
+      })),
+    };
+  }
+
+  const runs = sources.map(({ noun, cases, measured }, index): ListedRun => {
+    const member = itemAt(members, index);
+    return {
+      ...mapTexts({ label: member.label, metric: member.metric, lowerIsBetter: member.lowerIsBetter }, clean),
+      group: member.group,
+      noun,
+      language: glyphLanguage(cases),
+      review: !measured || measured.run.header.kind === "questions",
+      cases: cases.map((view) => listedCase(view, member)),
+    };
+  });
+  const outcomes = runs.flatMap(({ cases }) => cases.flatMap(({ samples }) => samples.map(({ outcome }) => outcome)));
+  return {
+    title: runs.map(({ label }) => label).join(runs.length === 2 && groups.length === 1 ? " against " : ", "),
+    version: packageVersion(),
+    groups: mapTexts(groups, clean),
+    explorer: { runs, outcomes: paintOutcomes(outcomes), blocks },
+  };
+}

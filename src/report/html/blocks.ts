@@ -1,0 +1,121 @@
+import { groupBy } from "../../core/collections.js";
+import type { Trial } from "../../core/task.js";
+import { counted } from "../../core/wording.js";
+import type { Place, Span } from "../../documents/document.js";
+import type { Call, Run, RunShape } from "../../store/run.js";
+import { outline } from "../outline.js";
+import { type Block, type CaseOf, FAULT, NOT_RUN, type SampleOf } from "./view.js";
+
+export type CaseView = CaseOf<Block>;
+type Style = Omit<Block, "label" | "pieces">;
+
+/** Nothing where there is no text. An empty text is shown as empty. */
+export const block = (label: string, text: string | undefined, style: Style = {}): Block[] =>
+  text === undefined ? [] : [{ label, pieces: [text], ...style }];
+
+export function markedBlock(label: string, text: string, marks: readonly Span[], style: Style = {}): Block {
+  const pieces: string[] = [];
+  let done = 0;
+  for (const { start, end } of marks.toSorted((a, b) => a.start - b.start)) {
+    if (end <= Math.max(start, done)) continue;
+    pieces.push(text.slice(done, start), text.slice(Math.max(start, done), end));
+    done = end;
+  }
+  return { label, pieces: [...pieces, text.slice(done)], ...style };
+}
+
+export const foldedGroup = (label: string, parts: Block[], note?: string): Block[] =>
+  parts.length === 0 ? [] : [{ label, note, pieces: [], parts, folded: true }];
+
+/** Data of any shape. */
+export function dataBlock(label: string, data: unknown, style: Style = {}): Block[] {
+  if (data === undefined || data === null) return [];
+  if (typeof data !== "object") return block(label, String(data), style);
+  return block(label, outline(data).join("\n") || undefined, { language: "text", ...style });
+}
+
+export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
+
+export const placeOf = ({ source, page, slide, sheet }: Place & { source?: string }): string =>
+  joined(source, page !== undefined && `page ${page}`, slide !== undefined && `slide ${slide}`, sheet);
+
+function exchangeBlocks({ model, request: { prompt }, reply }: Call): Block[] {
+  const messages = typeof prompt === "string" ? [{ role: "", content: prompt }] : prompt;
+  const cost = joined(
+    `${counted(reply.inputTokens, "token")} in, ${reply.outputTokens} out`,
+    reply.cached ? "from the cache" : reply.latencyMs !== undefined && `${(reply.latencyMs / 1000).toFixed(2)} s`,
+    reply.finish === "length" && "cut off at the token limit",
+    reply.finish === "refused" && "refused",
+  );
+  return [
+    ...messages.flatMap(({ role, content }) =>
+      block("Prompt", content, { note: joined(role, model), language: "text" }),
+    ),
+    ...block("Reply", reply.text, { note: cost, language: "text", tone: "neutral" }),
+  ];
+}
+
+/** How one kind of run shows its cases. Faults and model calls are shown alike for all. */
+export interface Presenter<Shape extends RunShape = RunShape> {
+  noun: string;
+  caseOf(
+    id: string,
+    trials: Trial<Shape["output"]>[],
+  ): Pick<CaseView, "title" | "blocks"> & Partial<Pick<CaseView, "tags">>;
+  /** `outcome` is read only if the trial is scored. */
+  sampleOf(trial: Trial<Shape["output"]>): { outcome?: string; blocks: Block[] };
+}
+
+/** `shown` names the values that stand beside each sample. */
+export function caseViews<Shape extends RunShape>(
+  run: Run<Shape>,
+  calls: readonly Call[],
+  presenter: Presenter<Shape>,
+  shown: ReadonlySet<string>,
+): CaseView[] {
+  const callsByTrial = groupBy(calls, ({ trial }) => trial);
+
+  function sampleView(trial: Trial<Shape["output"]>): SampleOf<Block> {
+    const { outcome = "scored", blocks } = presenter.sampleOf(trial);
+    const own = callsByTrial.get(trial.position) ?? [];
+    return {
+      outcome: trial.scored ? outcome : trial.fault === undefined ? NOT_RUN : FAULT,
+      values: Object.values(trial.scores).flatMap(({ values }) =>
+        Object.entries(values).filter(([name]) => shown.has(name)),
+      ),
+      blocks: [
+        ...block("Fault", trial.fault, { note: "of the harness, so it is no score", tone: "missing" }),
+        ...blocks,
+        ...foldedGroup("Prompts and replies", own.flatMap(exchangeBlocks), counted(own.length, "model call")),
+      ],
+    };
+  }
+
+  return Array.from(
+    groupBy(run.trials, ({ caseId }) => caseId),
+    ([id, trials]) => {
+      const { title, blocks, tags = [] } = presenter.caseOf(id, trials);
+      const stored = Object.entries(run.caseOf({ caseId: id }).tags ?? {});
+      return { id, title, tags: [...stored, ...tags], blocks, samples: trials.map(sampleView) };
+    },
+  );
+}
+
+/** For a kind of run that has no presenter of its own. */
+export function plainPresenter(run: Run): Presenter {
+  return {
+    noun: "case",
+    caseOf(caseId) {
+      const { input, expected } = run.caseOf({ caseId });
+      const blocks = [...dataBlock("Input", input), ...dataBlock("Expected", expected)];
+      return { title: blocks[0]?.pieces[0] ?? "", blocks };
+    },
+    sampleOf: ({ output, scores }) => ({
+      outcome: Object.values(scores).find(({ label }) => label !== undefined)?.label,
+      blocks: [
+        ...dataBlock("Output", output),
+        ...Object.entries(scores).flatMap(([scorer, { detail, label }]) => dataBlock(scorer, detail, { note: label })),
+      ],
+    }),
+  };
+}

@@ -1,0 +1,153 @@
+import { useId, useState } from "preact/hooks";
+import { itemAt } from "../../../../core/collections.js";
+import type { Explorer, ListedCase } from "../../view.js";
+import { OutcomeName, OutcomeStrip, outcomeCounts, RunBadge, RunName } from "../badges.js";
+import { figure, number } from "../format.js";
+import type { Selection } from "../selection.js";
+import { Blocks } from "./block.js";
+import { changeOf, type Row, type Side } from "./rows.js";
+
+interface SideProps {
+  explorer: Explorer;
+  side: Side;
+  /** Another run is beside it. */
+  paired: boolean;
+}
+
+/** One run's result on a case, in a line. */
+function Gist({ explorer, side: { run, listed }, paired }: SideProps) {
+  const { metric = "", review } = itemAt(explorer.runs, run);
+  const counts = outcomeCounts(listed?.samples ?? [], explorer.outcomes);
+  const [outcome, size = 0] = counts[0] ?? [];
+  const good = outcome?.tone === "good" ? size : 0;
+  const isGraded = listed?.score !== undefined && !review && !metric.includes("pass@");
+  return (
+    <span class="gist">
+      {paired && <RunBadge run={run} />}
+      {!listed && <span class="quiet">not in this run</span>}
+      {listed && listed.samples.length > 1 ? (
+        <>
+          <OutcomeStrip counts={counts} />
+          {counts.some(([{ tone }]) => tone === "good" || tone === "bad") && (
+            <small>{`${number(good)} of ${number(listed.samples.length)}`}</small>
+          )}
+        </>
+      ) : (
+        outcome && <OutcomeName outcome={outcome} />
+      )}
+      {isGraded && <small title={metric}>{listed.score?.toFixed(2)}</small>}
+    </span>
+  );
+}
+
+interface PickerProps extends Pick<SideProps, "explorer"> {
+  listed: ListedCase;
+  matching: readonly number[];
+  chosen: number;
+  onChoose(sample: number): void;
+}
+
+function SamplePicker({ explorer, listed, matching, chosen, onChoose }: PickerProps) {
+  const name = useId();
+  const paints = new Map(explorer.outcomes.map((outcome) => [outcome.name, outcome.paint]));
+  const fitting = new Set(matching);
+  return (
+    <div class="samples" role="radiogroup" aria-label="Samples">
+      {listed.samples.map(({ outcome }, sample) => (
+        <input
+          key={sample}
+          type="radio"
+          name={name}
+          class={paints.get(outcome)}
+          title={`Sample ${sample + 1}: ${outcome}`}
+          checked={sample === chosen}
+          disabled={fitting.size > 0 && !fitting.has(sample)}
+          onChange={() => onChoose(sample)}
+        />
+      ))}
+    </div>
+  );
+}
+
+function Answer({ explorer, side, paired, first }: SideProps & { first: number }) {
+  const { run, listed, matching } = side;
+  const [chosen, choose] = useState(first);
+  const sample = listed?.samples[chosen];
+  const outcome = explorer.outcomes.find(({ name }) => name === sample?.outcome);
+  const hasSeveral = listed !== undefined && listed.samples.length > 1;
+  return (
+    <div class="side">
+      {paired && <RunName run={run} label={itemAt(explorer.runs, run).label} />}
+      {hasSeveral && <SamplePicker {...{ explorer, listed, matching, chosen }} onChoose={choose} />}
+      {sample && (hasSeveral || paired || sample.values.length > 0) && (
+        <p class="values">
+          {hasSeveral && <b>Sample {chosen + 1}</b>}
+          {outcome && <OutcomeName outcome={outcome} />}
+          {sample.values.map(([name, value]) => (
+            <span class="value" key={name}>
+              {name} <b>{Number.isInteger(value) ? value : figure(name, value)}</b>
+            </span>
+          ))}
+        </p>
+      )}
+      {sample ? (
+        <Blocks key={chosen} explorer={explorer} places={sample.blocks} />
+      ) : (
+        <p class="quiet">This run does not have the case.</p>
+      )}
+    </div>
+  );
+}
+
+interface CaseRowProps {
+  explorer: Explorer;
+  row: Row;
+  selection: Selection;
+  opened: boolean;
+}
+
+export function CaseRow({ explorer, row, selection, opened }: CaseRowProps) {
+  const [isOpen, setOpen] = useState(opened);
+  const { listed, sides } = row;
+  const paired = sides.length > 1;
+  const { language } = itemAt(explorer.runs, itemAt(sides, 0).run);
+  const firstOf = ({ run, listed: own, matching }: Side) =>
+    String(run) === selection.run && own?.samples[Number(selection.sample)]
+      ? Number(selection.sample)
+      : (matching[0] ?? 0);
+  // Tags such as the diagnosis are one run's own.
+  const tags = listed.tags.filter((tag) =>
+    sides.every((side) => side.listed?.tags.some((own) => `${own}` === `${tag}`) ?? true),
+  );
+  return (
+    <article class={`case ${changeOf(row, explorer.runs) ?? ""}`} lang={language}>
+      <button class="case-head" type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <span class="case-name">
+          <bdi class="id">{listed.id}</bdi> <bdi>{listed.title}</bdi>
+        </span>
+        {sides.map((side) => (
+          <Gist key={side.run} explorer={explorer} side={side} paired={paired} />
+        ))}
+      </button>
+      {isOpen && (
+        <div class={paired ? "case-body paired" : "case-body"}>
+          <div class="asked">
+            {tags.length > 0 && (
+              <p class="values">
+                {tags.map(([name, value]) => (
+                  <span class="value" key={name + value}>
+                    {name} <b>{value}</b>
+                  </span>
+                ))}
+              </p>
+            )}
+            <Blocks explorer={explorer} places={listed.blocks} />
+          </div>
+          {sides.map((side) => (
+            <Answer key={side.run} explorer={explorer} side={side} paired={paired} first={firstOf(side)} />
+          ))}
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,112 @@
+import { useMemo } from "preact/hooks";
+import { groupBy } from "../../../../core/collections.js";
+import type { Explorer } from "../../view.js";
+import { outcomeCounts } from "../badges.js";
+import { letterOf, number } from "../format.js";
+import type { Selection } from "../selection.js";
+
+type Option = readonly [value: string, text: string];
+
+interface FiltersProps {
+  explorer: Explorer;
+  shown: readonly number[];
+  selection: Selection;
+  onSelect(selection: Selection): void;
+}
+
+interface ChoiceProps {
+  label: string;
+  value: string | undefined;
+  options: readonly Option[];
+  onChoose(value: string): void;
+}
+
+const Choice = ({ label, value = "", options, onChoose }: ChoiceProps) => (
+  <label>
+    <span>{label}</span>
+    <select value={value} aria-label={label} onChange={(event) => onChoose(event.currentTarget.value)}>
+      {options.map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </select>
+  </label>
+);
+
+const ANY: Option = ["", "any"];
+
+/** The outcomes and tags that the shown runs have, as the options of each filter. */
+function facetsOf({ runs, outcomes }: Explorer, shown: readonly number[]): [keyof Selection, string, Option[]][] {
+  const cases = shown.flatMap((run) => runs[run]?.cases ?? []);
+  const counts = outcomeCounts(
+    cases.flatMap(({ samples }) => samples),
+    outcomes,
+  );
+  const byTag = groupBy(
+    cases.flatMap(({ tags }) => tags),
+    ([name]) => name,
+  );
+  const tags = Array.from(byTag, ([name, own]): [keyof Selection, string, Option[]] => {
+    const values = [...new Set(own.map(([, value]) => value))].sort();
+    const tellsNothing = values.length === 1 && own.length === cases.length;
+    return [`by-${name}`, name, tellsNothing ? [] : values.map((value) => [value, value])];
+  });
+  return [["outcome", "Outcome", counts.map(([{ name }, size]) => [name, `${name} (${number(size)})`])], ...tags];
+}
+
+export function Filters({ explorer, shown, selection, onSelect }: FiltersProps) {
+  const { runs } = explorer;
+  const [first = 0, second] = shown;
+  const { group, metric } = runs[first] ?? {};
+  const facets = useMemo(() => facetsOf(explorer, shown), [explorer, first, second]);
+  const runOptions = runs.map(({ label }, run): Option => [String(run), `${letterOf(run)}: ${label}`]);
+  const peers = runOptions.filter((_, run) => run !== first && runs[run]?.group === group);
+  // A filter looks at all the cases, also after a link has opened one alone.
+  const set = (changes: Selection) => onSelect({ ...selection, case: undefined, sample: undefined, ...changes });
+  const choice = (key: keyof Selection, label: string, options: readonly Option[]) => (
+    <Choice
+      key={key}
+      label={label}
+      value={selection[key]}
+      options={options}
+      onChoose={(value) => set({ [key]: value })}
+    />
+  );
+  const changes = ["better", "worse", "same"].map((way): Option => [way, way]);
+  const orders = ["lowest", "highest"].map((end): Option => [end, `${end} ${metric} first`]);
+  return (
+    <search class="filters">
+      <label class="search">
+        <span>Search</span>
+        <input
+          id="search"
+          type="search"
+          placeholder="Any text of a case"
+          autocomplete="off"
+          value={selection.search ?? ""}
+          onInput={(event) => set({ search: event.currentTarget.value })}
+        />
+      </label>
+      {runs.length > 1 && (
+        <Choice
+          label="Run"
+          value={String(first)}
+          options={runOptions}
+          onChoose={(run) => onSelect({ run, beside: "none", search: selection.search })}
+        />
+      )}
+      {peers.length > 0 && (
+        <Choice
+          label="Beside"
+          value={String(second ?? "none")}
+          options={[["none", "none"], ...peers]}
+          onChoose={(beside) => onSelect({ run: String(first), beside, search: selection.search })}
+        />
+      )}
+      {second !== undefined && metric && choice("change", `${letterOf(second)} on ${metric}`, [ANY, ...changes])}
+      {facets.map(([key, label, options]) => options.length > 0 && choice(key, label, [ANY, ...options]))}
+      {metric && choice("order", "Order", [["", "as run"], ...orders])}
+    </search>
+  );
+}

@@ -1,0 +1,113 @@
+// Which cases a selection shows.
+
+import { itemAt } from "../../../../core/collections.js";
+import type { Explorer, ListedCase, ListedRun } from "../../view.js";
+import type { Selection } from "../selection.js";
+
+/** A case as one run has it. */
+export interface Side {
+  run: number;
+  listed?: ListedCase;
+  /** The numbers of the samples that the search and the outcome let through. */
+  matching: number[];
+}
+
+export interface Row {
+  /** As the first run that has it does. */
+  listed: ListedCase;
+  sides: Side[];
+}
+
+/** Without case, accents or width, so that "viet" finds "Việt". */
+const folded = (text: string) =>
+  /[^\0-\x7f]/.test(text)
+    ? text
+        .normalize("NFKD")
+        .toLowerCase()
+        .replace(/[\u0300-\u036f]/g, "")
+        .replaceAll("đ", "d")
+    : text.toLowerCase();
+
+/** Gives a function that tells which blocks hold a text. Each distinct block is searched once. */
+export function blockSearch({ blocks }: Explorer): (wanted: string) => Uint8Array {
+  let texts: string[] | undefined;
+  return (wanted) => {
+    texts ??= blocks.map(({ pieces, note = "" }) => folded(`${pieces.join("")}\n${note}`));
+    const holds = new Uint8Array(blocks.length);
+    // A group comes after its parts.
+    texts.forEach((text, place) => {
+      holds[place] = Number(text.includes(wanted) || blocks[place]?.parts?.some((part) => holds[part]));
+    });
+    return holds;
+  };
+}
+
+/** The chosen run, and the one beside it. Two that were compared start side by side, in their own order. */
+export function shownRuns(runs: readonly ListedRun[], selection: Selection): number[] {
+  const first = runs[Number(selection.run)] ? Number(selection.run) : 0;
+  const peers = [...runs.keys()].filter((run) => runs[run]?.group === runs[first]?.group);
+  if (selection.beside === undefined && peers.length === 2) return peers;
+  const second = Number(selection.beside);
+  return second !== first && peers.includes(second) ? [first, second] : [first];
+}
+
+export function changeOf({ sides: [a, b] }: Row, runs: readonly ListedRun[]): string | undefined {
+  const [before, after] = [a?.listed?.score, b?.listed?.score];
+  if (before === undefined || after === undefined) return undefined;
+  const { metric = "", lowerIsBetter } = itemAt(runs, b?.run ?? 0);
+  const gain = lowerIsBetter.includes(metric) ? before - after : after - before;
+  // Means of the same samples in another order differ by rounding.
+  return Math.abs(gain) <= 1e-9 ? "same" : gain > 0 ? "better" : "worse";
+}
+
+function pairedRows(runs: readonly ListedRun[], shown: readonly number[]): Row[] {
+  const rows = new Map<number, Row>();
+  for (const [side, run] of shown.entries()) {
+    for (const listed of runs[run]?.cases ?? []) {
+      const row = rows.get(listed.key) ?? { listed, sides: shown.map((each): Side => ({ run: each, matching: [] })) };
+      row.sides[side] = { run, listed, matching: [] };
+      rows.set(listed.key, row);
+    }
+  }
+  return [...rows.values()];
+}
+
+function sorted(rows: Row[], order: string | undefined): Row[] {
+  if (!order) return rows;
+  const sign = order === "lowest" ? 1 : -1;
+  // A case without a score is not a low one.
+  const place = ({ listed: { score } }: Row) => (score === undefined ? Number.MAX_VALUE : sign * score);
+  return rows.sort((a, b) => place(a) - place(b));
+}
+
+export function selectRows(
+  { runs }: Explorer,
+  selection: Selection,
+  search: ReturnType<typeof blockSearch>,
+): { rows: Row[]; total: number } {
+  const wanted = folded(selection.search?.trim() ?? "");
+  const holds = wanted === "" ? undefined : search(wanted);
+  const anyHolds = (blocks: readonly number[]) => !holds || blocks.some((block) => holds[block]);
+  const tags = Object.entries(selection).filter(([name, value]) => name.startsWith("by-") && value);
+
+  function matchingIn(listed: ListedCase): number[] {
+    if (!tags.every(([by, chosen]) => listed.tags.some(([name, value]) => by === `by-${name}` && value === chosen)))
+      return [];
+    const isFound = anyHolds(listed.blocks) || folded(`${listed.id}\n${listed.title}`).includes(wanted);
+    const matching: number[] = [];
+    listed.samples.forEach(({ outcome, blocks }, sample) => {
+      if (selection.outcome && outcome !== selection.outcome) return;
+      if (isFound || anyHolds(blocks) || outcome === wanted) matching.push(sample);
+    });
+    return matching;
+  }
+
+  const all = pairedRows(runs, shownRuns(runs, selection));
+  const rows = all.filter((row) => {
+    if (selection.case && String(row.listed.key) !== selection.case) return false;
+    if (selection.change && changeOf(row, runs) !== selection.change) return false;
+    for (const side of row.sides) side.matching = side.listed ? matchingIn(side.listed) : [];
+    return row.sides.some(({ matching }) => matching.length > 0);
+  });
+  return { rows: sorted(rows, selection.order), total: all.length };
+}

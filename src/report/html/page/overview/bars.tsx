@@ -1,0 +1,65 @@
+// Places are percentages of the width, so these fit any screen with no script and no stretched text.
+
+import { scaleLinear } from "d3-scale";
+import type { Difference } from "../../../../core/comparison.js";
+import type { Metric } from "../../../../core/summary.js";
+import { figure, interval } from "../format.js";
+
+export const at = (percentage: number): string => `${Number(percentage.toFixed(2))}%`;
+
+interface SpanProps extends Pick<Metric, "value" | "low" | "high"> {
+  domain: [number, number];
+  /** A line to read it against. */
+  mark?: number;
+  paint: string;
+}
+
+function Span({ value, low, high, domain, mark, paint }: SpanProps) {
+  const x = scaleLinear(domain, [0, 100]).clamp(true);
+  return (
+    <svg class={`span ${paint}`} width="100%" height="14" aria-hidden="true">
+      <line class="track" x2="100%" y1="7" y2="7" />
+      <line class="range" x1={at(x(low))} x2={at(x(high))} y1="7" y2="7" />
+      {mark !== undefined && <line class="mark" x1={at(x(mark))} x2={at(x(mark))} y2="14" />}
+      <circle cx={at(x(value))} cy="7" r="4.5" />
+    </svg>
+  );
+}
+
+/** From 0 to 1, unless a figure lies beyond. */
+export const domainOf = (metrics: readonly (Metric | undefined)[]): [number, number] => [
+  Math.min(0, ...metrics.map((metric) => Math.min(metric?.low ?? 0, metric?.floor ?? 0))),
+  Math.max(1, ...metrics.map((metric) => metric?.high ?? 1)),
+];
+
+interface EstimateProps {
+  metric: Metric;
+  paint: string;
+  domain?: [number, number];
+}
+
+export const IntervalBar = ({ metric, paint, domain = domainOf([metric]) }: EstimateProps) => (
+  <Span {...metric} domain={domain} mark={metric.floor} paint={paint} />
+);
+
+export const EstimateCell = ({ name, ...bar }: EstimateProps & { name: string }) => (
+  <span class="estimate">
+    <span>
+      <b>{figure(name, bar.metric.value)}</b> <small>{interval(name, bar.metric)}</small>
+    </span>
+    <IntervalBar {...bar} />
+  </span>
+);
+
+/** With zero in the middle. */
+export function DifferenceBar({ difference: { difference, low, high, verdict } }: { difference: Difference }) {
+  const reach = 1.25 * Math.max(Math.abs(low), Math.abs(high));
+  return <Span value={difference} low={low} high={high} domain={[-reach, reach]} mark={0} paint={verdict} />;
+}
+
+export const CountBar = ({ share, paint }: { share: number; paint: string }) => (
+  <svg class="count-bar" width="100%" height="12" aria-hidden="true">
+    <rect class="track" width="100%" height="12" rx="3" />
+    {share > 0 && <rect class={paint} width={at(Math.max(0.8, 100 * share))} height="12" rx="3" />}
+  </svg>
+);

@@ -1,0 +1,83 @@
+import { scaleLinear, scaleLog } from "d3-scale";
+import { area, line } from "d3-shape";
+import type { Curve, RunFigures } from "../../view.js";
+import { count, figure, interval, letterOf, runPaint } from "../format.js";
+import { at } from "./bars.js";
+import { Card, Table, unique, Who } from "./frame.js";
+
+type Point = Curve[number];
+
+/** With more samples than this, all that happens would be crowded at the left. */
+const MOST_ON_A_LINEAR_AXIS = 12;
+const SHARES = [0, 0.25, 0.5, 0.75, 1];
+
+function axisOf(most: number) {
+  if (most <= MOST_ON_A_LINEAR_AXIS) {
+    return { x: scaleLinear([1, most], [0, 100]), ticks: Array.from({ length: most }, (_, index) => index + 1) };
+  }
+  const x = scaleLog([1, most], [0, 100]);
+  const round = x.ticks().filter((k) => /^[125]0*$/.test(String(k)) && x(k) < 90);
+  return { x, ticks: [...round, most] };
+}
+
+export function PassCurve({ name, runs }: { name: string; runs: RunFigures[] }) {
+  const series = runs.map((run) => ({ run, curve: run.curves[name] ?? [] })).filter(({ curve }) => curve.length > 0);
+  const ks = unique(series.flatMap(({ curve }) => curve.map(({ k }) => k))).sort((a, b) => a - b);
+  const most = ks.at(-1) ?? 1;
+  if (most === 1) return null;
+  const { x, ticks } = axisOf(most);
+  const y = scaleLinear([0, 1], [100, 0]);
+  const across = ({ k }: Point) => x(k);
+  const lineOf = line<Point>(across, ({ value }) => y(value));
+  const bandOf = area<Point>(
+    across,
+    ({ low }) => y(low),
+    ({ high }) => y(high),
+  );
+  const thins = series.some(({ curve }) => curve.at(-1)?.n !== curve[0]?.n);
+  const caption = `The chance that at least one of k samples passes, with its 95% band.${thins ? " Further right it rests on fewer tasks: only those with k scored samples count." : ""}`;
+  const described = (point: Point) =>
+    `${figure(name, point.value)} (${interval(name, point)}), ${count(point.n, "case")}`;
+  const rows = ks.map((k) => [k, ...series.map(({ curve }) => curve.filter((point) => point.k === k).map(described))]);
+  return (
+    <Card title={`${name} against k`} caption={caption}>
+      <div class="plot">
+        <svg class="curve" width="100%" height="100%" role="img" aria-label={`${name} from k = 1 to ${most}`}>
+          {SHARES.map((share) => (
+            <g key={share}>
+              <line class="rule" x2="100%" y1={at(y(share))} y2={at(y(share))} />
+              <text x="-10" y={at(y(share))} dy="4" text-anchor="end">{`${100 * share}%`}</text>
+            </g>
+          ))}
+          {ticks.map((k) => (
+            <text key={k} x={at(x(k))} y="100%" dy="19" text-anchor="middle">
+              {k === 1 ? "k = 1" : k}
+            </text>
+          ))}
+          {series.map(({ run, curve }) => (
+            <g key={run.index} class={runPaint(run.index)}>
+              <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+                <path class="band" d={bandOf(curve) ?? ""} />
+                <path class="line" d={lineOf(curve) ?? ""} />
+              </svg>
+              {curve.map((point) => (
+                <circle key={point.k} cx={at(x(point.k))} cy={at(y(point.value))} r={ticks.includes(point.k) ? 4 : 0}>
+                  <title>{`k = ${point.k}: ${described(point)}`}</title>
+                </circle>
+              ))}
+            </g>
+          ))}
+        </svg>
+      </div>
+      <p class="legend">
+        {series.map(({ run }) => (
+          <Who key={run.index} run={run} />
+        ))}
+      </p>
+      <details>
+        <summary>The numbers</summary>
+        <Table head={["k", ...series.map(({ run }) => (runs.length > 1 ? letterOf(run.index) : name))]} rows={rows} />
+      </details>
+    </Card>
+  );
+}

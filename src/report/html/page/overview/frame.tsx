@@ -1,0 +1,76 @@
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { itemAt } from "../../../../core/collections.js";
+import type { Explorer, ListedRun, RunFigures } from "../../view.js";
+import { RunBadge, RunName } from "../badges.js";
+
+export const ExplorerContext = createContext<Explorer>({ runs: [], outcomes: [], blocks: [] });
+
+export const useExplorer = (): Explorer => useContext(ExplorerContext);
+export const useListed = ({ index }: RunFigures): ListedRun => itemAt(useExplorer().runs, index);
+
+/** A run's letter and label, or only its letter. The only run of a report needs neither. */
+export function Who({ run, short }: { run: RunFigures; short?: boolean }) {
+  const { label } = useListed(run);
+  if (useExplorer().runs.length < 2) return null;
+  return short ? <RunBadge run={run.index} /> : <RunName run={run.index} label={label} />;
+}
+
+interface CardProps {
+  title: string;
+  caption?: ComponentChildren;
+  wide?: boolean;
+  children: ComponentChildren;
+}
+
+export const Card = ({ title, caption, wide, children }: CardProps) => (
+  <figure class={wide ? "card wide" : "card"}>
+    <figcaption>
+      <h3>{title}</h3>
+      {caption && <p>{caption}</p>}
+    </figcaption>
+    {children}
+  </figure>
+);
+
+interface TableProps {
+  head: readonly string[];
+  /** A row's first cell names it. */
+  rows: readonly (readonly ComponentChildren[])[];
+  class?: string;
+}
+
+/** On a phone each row becomes a block, whose cells carry their column's name. */
+export const Table = ({ head, rows, class: kind = "" }: TableProps) => (
+  <div class="scroll">
+    <table class={kind}>
+      <thead>
+        <tr>
+          {head.map((name, column) => (
+            <th key={column} scope="col">
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(([name, ...cells], row) => (
+          <tr key={row}>
+            <th scope="row">{name}</th>
+            {cells.map((cell, column) => (
+              <td key={column} data-column={head[column + 1]}>
+                {cell}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  </div>
+);
+
+export const unique = <Item,>(items: Iterable<Item>): Item[] => [...new Set(items)];
+
+/** A table's rows and columns are named by users, so "constructor" is a name like any other. */
+export const entryOf = <Value,>(record: Record<string, Value> | undefined, name: string): Value | undefined =>
+  record && Object.hasOwn(record, name) ? record[name] : undefined;

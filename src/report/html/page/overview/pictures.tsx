@@ -1,0 +1,56 @@
+import type { Group, RunFigures } from "../../view.js";
+import { letterOf } from "../format.js";
+import { PassCurve } from "./curve.js";
+import { Card, unique, Who } from "./frame.js";
+import { Spread } from "./histograms.js";
+import { Grids, Outcomes } from "./outcomes.js";
+import { AllFigures, FurtherTable } from "./tables.js";
+import { Usage } from "./usage.js";
+import { SettingsThatDiffer } from "./verdicts.js";
+
+function Notes({ runs }: { runs: RunFigures[] }) {
+  const notes = unique(runs.flatMap(({ summary }) => summary?.notes ?? []));
+  if (notes.length === 0) return null;
+  return (
+    <Card title="Notes" wide>
+      <ul>
+        {notes.map((note) => {
+          const having = runs.filter(({ summary }) => summary?.notes.includes(note));
+          return (
+            <li key={note}>
+              {having.length < runs.length && having.map((run) => <Who key={run.index} run={run} short />)} {note}
+            </li>
+          );
+        })}
+      </ul>
+    </Card>
+  );
+}
+
+/** `named` says whose they are, where the report has several groups. */
+export function Pictures({ group, named }: { group: Group; named: boolean }) {
+  const { runs } = group;
+  const namesIn = (part: "curves" | "spreads" | "tables") => unique(runs.flatMap((run) => Object.keys(run[part])));
+  return (
+    <>
+      <h2>Pictures{named && ` of ${runs.map(({ index }) => letterOf(index)).join(", ")}`}</h2>
+      <div class="cards">
+        <AllFigures runs={runs} />
+        {namesIn("curves").map((name) => (
+          <PassCurve key={name} name={name} runs={runs} />
+        ))}
+        <Grids runs={runs} />
+        <Outcomes runs={runs} />
+        {namesIn("spreads").map((name) => (
+          <Spread key={name} name={name} runs={runs} />
+        ))}
+        {namesIn("tables").map((heading) => (
+          <FurtherTable key={heading} heading={heading} runs={runs} />
+        ))}
+        <Usage runs={runs} />
+        <SettingsThatDiffer group={group} />
+        <Notes runs={runs} />
+      </div>
+    </>
+  );
+}

@@ -1,8 +1,8 @@
 import { usageError } from "../core/errors.js";
+import { csvLines, LONGEST_CELL } from "../files/write-csv.js";
 import type { Evidence, Question, QuestionSet } from "./question-set.js";
 import { FORMULA_START } from "./rows.js";
 
-const LONGEST_CELL = 32_767;
 const COLUMN_WIDTHS: Record<string, number> = { id: 6, question: 60, answer: 40, option: 25, source: 25, quote: 70 };
 const USUAL_WIDTH = 12;
 
@@ -36,12 +36,8 @@ function tableOf({ questions }: QuestionSet): [string[], ...string[][]] {
   return [header, ...named.map((cells) => header.map((name) => cells.get(name) ?? ""))];
 }
 
-/** With a byte order mark, by which Excel knows UTF-8, and with no cell that it would run as a formula. */
-export async function csvOf(set: QuestionSet, delimiter: string): Promise<string> {
-  const { stringify } = await import("csv-stringify/sync");
-  const rows = tableOf(set).map((row) => row.map((cell) => (FORMULA_START.test(cell) ? `'${cell}` : cell)));
-  return stringify(rows, { bom: true, delimiter, record_delimiter: "windows", quoted_match: /[\r\n\t;,|]/ });
-}
+export const csvOf = (set: QuestionSet, delimiter: string): string =>
+  [...csvLines(tableOf(set), { delimiter, guarded: FORMULA_START })].join("");
 
 export async function xlsxOf(set: QuestionSet): Promise<Buffer> {
   const { default: writeXlsx } = await import("write-excel-file/node");

@@ -1,0 +1,37 @@
+import { csvLines, LONGEST_CELL } from "../files/write-csv.js";
+import { printable } from "./terminal.js";
+
+type Cell = string | number;
+
+/** Leaves room for the apostrophe before a formula, and for a pair of surrogates. */
+const PART_LENGTH = LONGEST_CELL - 2;
+const PART = new RegExp(`[^]{1,${PART_LENGTH}}(?:(?<=[\\ud800-\\udbff])[^])?`, "g");
+
+/** Excel spills a text that is too long into rows of its own, so it goes on in further columns. */
+function cellsOf(value: unknown): Cell[] {
+  if (value === null) return [""];
+  if (typeof value === "number") return [Number.isFinite(value) ? value : ""];
+  const text = printable(typeof value === "string" ? value : JSON.stringify(value));
+  return text.length > PART_LENGTH ? (text.match(PART) as string[]) : [text];
+}
+
+function* tableOf(rows: readonly Record<string, unknown>[]): Generator<Cell[]> {
+  // A field that is undefined in the first rows keeps its place, and one that is so in all rows has no column.
+  const widths = new Map<string, number>();
+  const named = rows.map((row) => {
+    const cells = new Map<string, Cell[]>();
+    for (const [name, value] of Object.entries(row)) {
+      const parts = value === undefined ? [] : cellsOf(value);
+      cells.set(name, parts);
+      widths.set(name, Math.max(widths.get(name) ?? 0, parts.length));
+    }
+    return cells;
+  });
+  const columns = [...widths].flatMap(([name, length]) => Array.from({ length }, (_, part) => ({ name, part })));
+  yield columns.map(({ name, part }) => printable(part === 0 ? name : `${name} (part ${part + 1})`));
+  for (const cells of named) yield columns.map(({ name, part }) => cells.get(name)?.[part] ?? "");
+}
+
+/** A run's rows for a spreadsheet: a column for each field of any row, and lists and objects as JSON. */
+export const rowsAsCsv = (rows: readonly Record<string, unknown>[], delimiter: string): Iterable<string> =>
+  csvLines(tableOf(rows), { delimiter });

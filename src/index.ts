@@ -8,9 +8,11 @@ export {
   type EvaluateOptions,
   type QuestionSetOptions,
 } from "./api/document-eval.js";
+export { type ExportOptions, type ExportResult, exportRun, type MlflowExport } from "./api/export.js";
 export type { RescoreOptions, ResumeOptions } from "./api/kind.js";
 export type { RunLog } from "./api/logs.js";
 export { type IndexOptions, openIndex } from "./api/open-index.js";
+export type { RunOptions } from "./api/options.js";
 export { evaluateRetrieval, type RetrievalEvalOptions } from "./api/qa.js";
 export { evaluateAnswers } from "./api/qa-answers.js";
 export type { QaOptions } from "./api/qa-options.js";
@@ -28,14 +30,18 @@ export {
   showRun,
 } from "./api/runs.js";
 export { type ScoreOptions, type ScoreResult, scorePairs } from "./api/score.js";
+export { runTask, type TaskMetric, type TaskOptions } from "./api/task.js";
+export { type OpenModelOptions, openModel, openPythonSandbox, type PythonSandbox } from "./api/task-tools.js";
 export type { Problem } from "./code/benchmark.js";
 export { type ErrorKind, FairmarkError } from "./core/errors.js";
 export type { Embedder, Message, Model, ModelReply, ModelRequest, ModelSource } from "./core/model.js";
 export type { Observer } from "./core/progress.js";
 export type { Estimate, Metric, Summary, Usage } from "./core/summary.js";
+export type { Case, Score, Scorer, Task, TrialContext } from "./core/task.js";
 export type { SystemFunction, SystemReply } from "./qa/system.js";
 export type { Chunk, IndexedDocument } from "./retrieval/corpus.js";
 export type { DocumentIndex } from "./retrieval/document-index.js";
 export type { Passage, SearchFunction, SearchType } from "./retrieval/settings.js";
+export type { Execution } from "./sandbox/sandbox.js";
 export { type RougeOptions, rouge } from "./scorers/rouge.js";
 export { passAtK } from "./stats/pass-at-k.js";

@@ -7,6 +7,7 @@ const KINDS: Record<string, () => Promise<RunKind>> = {
   qa: async () => (await import("./qa.js")).qaKind,
   questions: async () => (await import("./questions.js")).questionsKind,
   score: async () => (await import("./score.js")).scoreKind,
+  task: async () => (await import("./task.js")).taskKind,
 };
 
 export function kindOfRun({ header }: Run): Promise<RunKind> {

@@ -69,6 +69,9 @@ class StepWorker:
         """How the first step that failed ended, or else the last."""
         try:
             for path, text in job["files"].items():
+                # These are written outside the jail.
+                if os.path.isabs(path) or ".." in path.split("/"):
+                    raise OSError(f"{path} lies outside the sample's folder")
                 os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
                 with open(path, "wb") as file:
                     file.write(text.encode("utf-8", "replace"))

@@ -18,6 +18,8 @@ import watch
 
 # Imported once here, and not once in each sample.
 PRELOADED = "typing math re collections itertools functools operator string heapq bisect copy random".split()
+# Their versions differ between environments that are alike for any sample.
+INSTALLERS = ("pip", "setuptools", "wheel")
 OWN_FOLDER = sys.path.pop(0)
 TICK_MS = 20
 MAX_REPORT_BYTES = 65536
@@ -44,14 +46,13 @@ class Worker:
     def run(self, job, tests):
         limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": job["timeoutSeconds"]}
         preload(job.get("preload", ()))
-        if "attachment" not in job:
+        if "file" not in job:
             return self.run_child(job["program"], tests, limits, None)
         try:
-            attachment = open(job["attachment"]["path"], "wb" if job["attachment"]["access"] == "write" else "rb")
+            with open(job["file"]["path"], "wb" if job["file"]["access"] == "write" else "rb") as attachment:
+                return self.run_child(job["program"], tests, limits, attachment.fileno())
         except OSError as error:
             return {"fault": str(error)}
-        with attachment:
-            return self.run_child(job["program"], tests, limits, attachment.fileno())
 
     def run_child(self, program, tests, limits, attachment):
         ours, theirs = _socket.socketpair()
@@ -113,6 +114,12 @@ def preload(names):
         gc.freeze()
 
 
+def installed_packages():
+    folders = [path for path in sys.path if path.endswith(("site-packages", "dist-packages")) and os.path.isdir(path)]
+    names = {name.lower() for path in folders for name in os.listdir(path) if name.endswith((".dist-info", ".egg-info"))}
+    return sorted(name for name in names if name.partition("-")[0] not in INSTALLERS)
+
+
 def prepare_interpreter(work_folder, modules):
     preload(modules)
     # A sample that draws random numbers, or whose tests do, gets the same verdict in every run.
@@ -133,7 +140,7 @@ def serve(settings, commands, replies):
     except OSError as error:
         return reply({"unavailable": str(error)})
     errors = sample.silence_streams(worker.private_fds[2])
-    reply({"isolation": worker.jail.description})
+    reply({"isolation": worker.jail.description, "packages": installed_packages()})
     try:
         for line in commands:
             reply(worker.run_batch(json.loads(line)))

@@ -8,12 +8,12 @@ import { fault, usageError } from "../core/errors.js";
 import type { Scorer } from "../core/task.js";
 import { estimateMetrics } from "../report/metrics.js";
 import { type Control, fillRun } from "../run/loop.js";
-import { openSandbox } from "../sandbox/open.js";
 import type { Outcome } from "../sandbox/sandbox.js";
 import { createRun } from "../store/catalog.js";
 import type { RunShape } from "../store/run.js";
 import { checkEnoughSamples, checkTestOptions, type TestOptions } from "./code.js";
 import { passMetrics } from "./code-run.js";
+import { startSandbox } from "./code-sandbox.js";
 import { withResources } from "./complete.js";
 
 export interface CodeEvalOptions extends TestOptions, Control {
@@ -78,7 +78,7 @@ export function codeEval(options: CodeEvalOptions): Promise<CodeEvalResult> {
     );
     checkEnoughSamples(trials, ks);
 
-    const sandbox = own(await openSandbox(options));
+    const sandbox = await own(startSandbox("humaneval", options)).ready([]);
     const judge = async (program: string, tests: string) =>
       scoreOf(await sandbox.run({ program, tests, timeoutSeconds }));
     const controls = cases.map(async ({ id, expected }, index) => {

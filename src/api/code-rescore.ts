@@ -4,8 +4,9 @@ import { fault } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
-import { checkEnoughSamples, checkHarness, checkTestOptions, codeKind, openSandboxFor } from "./code.js";
+import { checkEnoughSamples, checkHarness, checkTestOptions, codeKind } from "./code.js";
 import type { CodeShape } from "./code-run.js";
+import { placeAgain, placeOf, recordWorkers, startSandbox } from "./code-sandbox.js";
 import { completeRun, withResources } from "./complete.js";
 import type { RescoreOptions } from "./kind.js";
 import { checkRunOptions } from "./options.js";
@@ -14,30 +15,29 @@ import { checkRunOptions } from "./options.js";
 export function rescoreCode(run: Run<CodeShape>, options: RescoreOptions): Promise<Summary> {
   return withResources(async (own) => {
     const { id, seed, settings: earlier, facts } = run.header;
-    const { timeoutSeconds = earlier.timeoutSeconds, python = earlier.python, workers = earlier.workers } = options;
-    const { signal, observer } = options;
+    const { timeoutSeconds = earlier.timeoutSeconds, workers = earlier.workers } = options;
+    const { observer } = options;
     const k = checkTestOptions({ k: options.k ?? earlier.k, timeoutSeconds, workers });
     const { out } = await checkRunOptions(options);
     const trials = run.trials.map(({ caseId, sample, output }) => ({ caseId, sample, output }));
     checkEnoughSamples(trials, k);
 
     const benchmark = benchmarkNamed(earlier.benchmark);
-    const sandbox = own(
-      await openSandboxFor(benchmark, { python, sandbox: earlier.sandbox, workers, signal, observer }),
-    );
-    const testing = { sandbox, timeoutSeconds, observer };
     const cases = [...run.cases.values()];
     const problems = problemsOf(cases);
+    const sandbox = await own(startSandbox(earlier.benchmark, placeAgain(earlier, options))).ready(problems);
+    const testing = { sandbox, timeoutSeconds, observer };
     const findings = await checkHarness(benchmark, { own: false, path: earlier.problems }, problems, testing);
     const rescored = createRun<CodeShape>({
       ...{ kind: "code", seed, out, cases, trials, versions: sandbox.versions },
-      settings: { ...earlier, k, timeoutSeconds, workers, python: sandbox.python.path },
-      facts: { ...facts, ...findings },
+      settings: { ...earlier, k, timeoutSeconds, workers, ...placeOf(sandbox) },
+      facts: { ...facts, ...findings, workers: undefined },
     });
+    recordWorkers(own(rescored), sandbox);
     const task = {
       ...testingTask(benchmark, testing),
       solve: () => Promise.reject(fault(`Run ${id} has no program for the sample.`)),
     };
-    return completeRun(own(rescored), codeKind, task, options);
+    return completeRun(rescored, codeKind, task, options);
   });
 }

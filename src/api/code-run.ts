@@ -23,8 +23,10 @@ export interface CodeShape {
     python: string;
     workers?: number;
     sandbox: boolean;
+    /** The address, without its password, of the queue whose workers test the samples. `python` is then theirs. */
+    queue?: string;
   };
-  facts: ControlFindings & { title: string; taskCount: number };
+  facts: ControlFindings & { title: string; taskCount: number; workers?: string[] };
   input: Opening;
   expected: Expected;
   output: CodeOutput;
@@ -125,6 +127,9 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
           `${taskId} is left out, since its reference or its tests fail on this machine: ${reason}.`,
       ),
       ...missingModulesNote(run),
+      ...(facts.workers
+        ? [`Tested through a queue by ${counted(facts.workers.length, "worker")}: ${someOf(facts.workers, 3)}.`]
+        : []),
       ...(settings.sandbox ? [] : ["The samples ran without the sandbox."]),
     ],
   };

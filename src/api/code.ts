@@ -3,15 +3,7 @@ import type { Benchmark, ControlFindings, Problem, Testing } from "../code/bench
 import { referenceControls, refuseTasks } from "../code/controls.js";
 import { benchmarkNamed, layoutOf, loadProblems, type ProblemSet } from "../code/problems.js";
 import { importSamples, readSamples } from "../code/samples.js";
-import {
-  type CodeOutput,
-  caseOf,
-  type Generation,
-  generating,
-  problemsOf,
-  requestFor,
-  testingTask,
-} from "../code/task.js";
+import { type CodeOutput, caseOf, type Generation, generating, requestFor, testingTask } from "../code/task.js";
 import { groupBy } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import { type Model, type PromptStyle, promptTokens } from "../core/model.js";
@@ -20,16 +12,17 @@ import { counted } from "../core/wording.js";
 import type { FileRecord } from "../files/records.js";
 import { checkOutputPath } from "../files/write.js";
 import type { Control } from "../run/loop.js";
-import { type CheckedSandbox, openSandbox, type SandboxOptions } from "../sandbox/open.js";
+import type { CheckedSandbox } from "../sandbox/open.js";
 import { createRun } from "../store/catalog.js";
 import type { PlannedTrial, Run } from "../store/run.js";
 import { type CodeShape, codeRows, describeCodeRun } from "./code-run.js";
-import { completeRun, withResources } from "./complete.js";
+import { type PlaceOptions, placeOf, recordWorkers, reopenSandbox, startSandbox } from "./code-sandbox.js";
+import { completeRun, concludeRun, withResources } from "./complete.js";
 import type { RunKind } from "./kind.js";
 import { checkModelOptions, type ModelOptions, openRunModel, reopenModel, storedModel } from "./model-options.js";
 import { COUNT, checkChoice, checkNumber, checkRunOptions, type RunOptions } from "./options.js";
 
-export interface TestOptions extends SandboxOptions {
+export interface TestOptions extends PlaceOptions {
   /** The k of each pass@k. */
   k?: number | readonly number[];
   /** Of CPU time, for each sample. */
@@ -145,11 +138,6 @@ function generationFor(
   return generation;
 }
 
-export async function openSandboxFor(benchmark: Benchmark, options: SandboxOptions & Control): Promise<CheckedSandbox> {
-  if (!benchmark.languages) return (benchmark.openSandbox ?? openSandbox)(options);
-  return (await import("../sandbox/toolchains/all.js")).openToolchainSandbox(options);
-}
-
 function completeCodeRun(
   run: Run<CodeShape>,
   sandbox: CheckedSandbox,
@@ -158,6 +146,7 @@ function completeCodeRun(
 ): Promise<Summary> {
   const { settings } = run.header;
   const benchmark = benchmarkNamed(settings.benchmark);
+  recordWorkers(run, sandbox);
   const tests = testingTask(benchmark, {
     sandbox,
     timeoutSeconds: settings.timeoutSeconds,
@@ -178,15 +167,7 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     const planned = await checkRunOptions(options, [options.samples]);
     // The interpreters start while the files are read.
     const benchmark = benchmarkNamed(layoutOf(options.benchmark));
-    const opening = openSandboxFor(benchmark, options);
-    own({
-      close: () =>
-        opening.then(
-          (sandbox) => sandbox.close(),
-          () => {},
-        ),
-    });
-    opening.catch(() => {});
+    const starting = own(startSandbox(layoutOf(options.benchmark), options));
     const set = await loadProblems(options.benchmark, options.problems, options.observer);
     if (options.out !== undefined) await checkOutputPath(options.out, [set.path]);
     const { problems: chosen, trials } = planTrials(
@@ -196,7 +177,7 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
     );
     checkEnoughSamples(trials, k);
 
-    const sandbox = await opening;
+    const sandbox = await starting.ready(chosen);
     const { timeoutSeconds = benchmark.timeoutSeconds, workers, model: source } = options;
     const testing = { sandbox, timeoutSeconds, observer: options.observer };
     const findings = await checkHarness(benchmark, set, chosen, testing);
@@ -216,7 +197,7 @@ export function evaluateCode(options: CodeOptions): Promise<Summary> {
           model && source
             ? { ...storedModel(source, model, options), ...generationFor(model, benchmark, problems, options) }
             : undefined,
-        ...{ k, timeoutSeconds, workers, python: sandbox.python.path, sandbox: options.sandbox ?? true },
+        ...{ k, timeoutSeconds, workers, ...placeOf(sandbox) },
       },
       facts: { ...findings, title: set.title, taskCount: set.problems.length },
       versions: sandbox.versions,
@@ -233,17 +214,8 @@ export const codeKind: RunKind<CodeShape> = {
   resume: (run, options) =>
     withResources(async (own) => {
       const { settings } = run.header;
-      const { workers = settings.workers, signal, observer } = options;
-      const benchmark = benchmarkNamed(settings.benchmark);
-      const { python } = settings;
-      const sandbox = own(
-        await openSandboxFor(benchmark, { python, sandbox: settings.sandbox, workers, signal, observer }),
-      );
-      // A toolchain that has gone or broken since is named before any spending.
-      if (benchmark.languages) {
-        const problems = problemsOf(run.cases.values());
-        await benchmark.controls?.(problems, { sandbox, timeoutSeconds: settings.timeoutSeconds, observer });
-      }
+      if (run.trials.every(({ scored }) => scored)) return concludeRun(run, codeKind, undefined);
+      const sandbox = await reopenSandbox(run, options, own);
       const stored = run.trials.some(({ output }) => output === undefined) ? settings.model : undefined;
       const model = stored && own(await reopenModel(stored, { ...options, source: options.model }));
       return completeCodeRun(run, sandbox, model, options);

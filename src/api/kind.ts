@@ -14,6 +14,8 @@ export interface ResumeOptions extends Control, SystemOptions, Omit<CorpusOption
   judge?: ModelSource;
   concurrency?: number;
   workers?: number;
+  /** For a code run. The default is the run's own queue, if it had one, and `false` tests on this machine. */
+  queue?: TestOptions["queue"];
   out?: string;
 }
 

@@ -38,6 +38,7 @@ export function addCode(program: Command): void {
     .option("--workers <count>", "samples tested at once (default: one for each core)", parseNumber)
     .option("--python <path>", "the interpreter, or a virtual environment (default: python3)")
     .option("--no-sandbox", "run the model's code with all your rights")
+    .option("--queue <address>", 'have "fairmark worker" test them on other machines, through redis://…')
     .addHelpText("after", EXAMPLES);
   withRunOptions(withModelOptions(command)).action(async (benchmark: string, flags: CodeFlags) => {
     const [{ evaluateCode }, { printRun }] = await Promise.all([import("../api/code.js"), import("./output.js")]);

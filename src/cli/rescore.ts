@@ -19,7 +19,9 @@ export function addRescore(program: Command): void {
     .option("-k <list>", "the k of each pass@k, such as 1,5", (text) => parseList(text).map(parseNumber))
     .option("--timeout <seconds>", "CPU time for each sample", parseNumber)
     .option("--python <path>", "the interpreter, or a virtual environment")
-    .option("--workers <count>", "samples tested at once", parseNumber);
+    .option("--workers <count>", "samples tested at once", parseNumber)
+    .option("--queue <address>", "test through this queue (default: the run's own, if it had one)")
+    .option("--no-queue", "test on this machine");
   withCallOptions(command).action(async (run: string, flags: RescoreOptions & OutputFlags & { timeout?: number }) => {
     const [{ rescoreRun }, { printRun }] = await Promise.all([import("../api/rescore.js"), import("./output.js")]);
     await printRun(flags, (control) => rescoreRun(run, { ...flags, timeoutSeconds: flags.timeout, ...control }));

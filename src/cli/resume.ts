@@ -11,6 +11,8 @@ export function addResume(program: Command): void {
     .argument("<run>", 'an id, a unique prefix of one, or "latest"')
     .option("--concurrency <count>", "requests in flight at once", parseNumber)
     .option("--workers <count>", "samples tested at once", parseNumber)
+    .option("--queue <address>", "test through this queue (default: the run's own, if it had one)")
+    .option("--no-queue", "test on this machine")
     .option("--out <file>", "write one JSON line for each row (default: the run's own --out)");
   withEndpointOptions(
     withJsonOption(command),

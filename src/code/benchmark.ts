@@ -2,7 +2,7 @@ import type { Observer } from "../core/progress.js";
 import type { Score } from "../core/task.js";
 import type { PinnedFile } from "../files/download.js";
 import type { FileRecord } from "../files/records.js";
-import type { CheckedSandbox, SandboxOptions } from "../sandbox/open.js";
+import type { CheckedSandbox, SandboxOptions, Serving } from "../sandbox/open.js";
 import type { Language } from "../sandbox/sandbox.js";
 
 /** What a model may see of a problem. */
@@ -97,7 +97,11 @@ export interface Benchmark<Details = unknown> {
   /** A program that compiles and does nothing. */
   stub(opening: Opening): string;
   /** In place of the plain Python sandbox. It names what is missing on this machine. */
-  openSandbox?(options: SandboxOptions): Promise<CheckedSandbox>;
+  openSandbox?(options: SandboxOptions & Serving): Promise<CheckedSandbox>;
+  /** The toolchains or modules that a machine must have for these problems. */
+  needs?(problems: readonly Problem<Details>[]): string[];
+  /** Throws, with advice, unless one of its `needs` works in the sandbox. Each worker of a queue does this for itself. */
+  prove?(need: string, sandbox: CheckedSandbox): Promise<void>;
   /** In place of judging the canonical solution. */
   judgeReference?(problem: Problem<Details>, testing: Testing): Promise<Score>;
   /** In place of judging each task's reference and stub. */

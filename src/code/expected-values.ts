@@ -1,12 +1,10 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { fault } from "../core/errors.js";
-import { digestOf, sha256 } from "../core/hash.js";
+import { digestOf } from "../core/hash.js";
 import type { Score } from "../core/task.js";
-import { cachePath, packagePath } from "../files/places.js";
-import type { Execution, Job, Sandbox } from "../sandbox/sandbox.js";
+import { attachmentPath } from "../sandbox/attachments.js";
+import { type Attachment, type Execution, HIGHEST_LIMITS, type Job } from "../sandbox/sandbox.js";
 import type { Problem, Testing } from "./benchmark.js";
 
 export type Suite = "base_input" | "plus_input";
@@ -23,31 +21,22 @@ export interface PlusDetails {
 
 type PlusProblem = Problem<PlusDetails>;
 
-const GIGABYTE = 2 ** 30;
 /** EvalPlus's own. */
-const SUITE_LIMITS = { seconds: 60, graceSeconds: 2, memoryBytes: 4 * GIGABYTE };
-const RECORDING_SECONDS = 600;
+const SUITE_LIMITS = { seconds: 60, graceSeconds: 2, memoryBytes: HIGHEST_LIMITS.memoryBytes };
 const DRIVER = "plus_tests";
 const UNREADABLE = "ExpectedValuesUnreadable";
-
-let driverDigest: string | undefined;
 
 /** JSON's strings and numbers are Python's too. */
 const driverCall = (name: string, ...values: unknown[]) =>
   `__import__("${DRIVER}").${name}(__import__("builtins").globals(), ${values.map((value) => JSON.stringify(value)).join(", ")})`;
 
-function pathOf({ details }: PlusProblem, suite: Suite, { sandbox }: Testing): string {
-  driverDigest ??= sha256(readFileSync(packagePath("assets", "python", `${DRIVER}.py`)));
-  return cachePath("expected", digestOf(details.digest, suite, sandbox.python.version, driverDigest));
-}
+const expectedValues = ({ details }: PlusProblem, suite: Suite): Attachment => ({
+  digest: digestOf(details.digest, suite),
+  writer: () => ({ program: details.solution, tests: driverCall("record", details.line, suite) }),
+});
 
-function checkJob(
-  program: string,
-  { taskId, entryPoint, details }: PlusProblem,
-  suite: Suite,
-  path: string,
-  leastSeconds: number,
-): Job {
+function checkJob(program: string, problem: PlusProblem, suite: Suite, leastSeconds: number): Job {
+  const { taskId, entryPoint, details } = problem;
   const allowedSeconds = Math.min(
     Math.max(SUITE_LIMITS.seconds, leastSeconds),
     leastSeconds * details.inputCounts[suite],
@@ -58,40 +47,9 @@ function checkJob(
     timeoutSeconds: allowedSeconds + SUITE_LIMITS.graceSeconds,
     limits: { memoryBytes: SUITE_LIMITS.memoryBytes },
     preload: [DRIVER],
-    attachment: { path, access: "read" },
+    attachment: expectedValues(problem, suite),
   };
 }
-
-async function record(problem: PlusProblem, suite: Suite, path: string, { sandbox }: Testing): Promise<Execution> {
-  // The size is noted last, so a file that was cut short or never finished is made again.
-  const size = () =>
-    stat(path).then(
-      ({ size }) => `${size}`,
-      () => "none",
-    );
-  if ((await readFile(`${path}.size`, "utf8").catch(() => "")) === (await size())) return { outcome: "passed" };
-  const partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
-  await mkdir(dirname(path), { recursive: true });
-  try {
-    const execution = await sandbox.run({
-      program: problem.details.solution,
-      tests: driverCall("record", problem.details.line, suite),
-      timeoutSeconds: RECORDING_SECONDS,
-      limits: { memoryBytes: SUITE_LIMITS.memoryBytes, diskBytes: 4 * GIGABYTE },
-      preload: [DRIVER],
-      attachment: { path: partial, access: "write" },
-    });
-    if (execution.error === "OSError") throw fault(`Cannot write ${partial}: ${execution.message}.`);
-    if (execution.outcome !== "passed") return execution;
-    await rename(partial, path);
-    await writeFile(`${path}.size`, await size());
-    return execution;
-  } finally {
-    await rm(partial, { force: true });
-  }
-}
-
-const recordings = new WeakMap<Sandbox, Map<string, Promise<Execution>>>();
 
 /** Runs a program on one suite, whose expected values are computed first if the cache lacks them. */
 export async function checkSuite(
@@ -100,19 +58,13 @@ export async function checkSuite(
   suite: Suite,
   testing: Testing,
 ): Promise<Execution> {
-  const path = pathOf(problem, suite, testing);
-  const known = recordings.get(testing.sandbox) ?? new Map<string, Promise<Execution>>();
-  const recording = known.get(path) ?? record(problem, suite, path, testing);
-  recordings.set(testing.sandbox, known.set(path, recording));
-  const { outcome, error } = await recording;
-  if (outcome !== "passed")
-    return { outcome: "exception", message: `the reference gives no expected values (${error ?? outcome})` };
-
   // The line of the tests is only the call of the driver, so it tells the user nothing.
-  const job = checkJob(program, problem, suite, path, testing.timeoutSeconds);
+  const job = checkJob(program, problem, suite, testing.timeoutSeconds);
   const { failedTest: _, ...execution } = await testing.sandbox.run(job);
   if (execution.error === UNREADABLE)
-    throw fault(`The expected values of ${problem.taskId} cannot be read from ${path}.`);
+    throw fault(
+      `The expected values of ${problem.taskId} cannot be read from the cache. Delete its folder "expected".`,
+    );
   return execution;
 }
 
@@ -122,7 +74,10 @@ export async function referenceOnce(
   testing: Testing,
   judge: () => Promise<Score>,
 ): Promise<Score> {
-  const marker = `${pathOf(problem, "plus_input", testing)}.passed-in-${testing.timeoutSeconds}s`;
+  // What this machine remembers does not vouch for a queue's workers.
+  if (testing.sandbox.queue) return judge();
+  const path = attachmentPath(expectedValues(problem, "plus_input"), testing.sandbox.python.version, [DRIVER]);
+  const marker = `${path}.passed-in-${testing.timeoutSeconds}s`;
   if (existsSync(marker)) return { values: { passed: 1 } };
   const score = await judge();
   if (score.values.passed) await writeFile(marker, "");

@@ -18,7 +18,9 @@ export async function checkedOnce<Details, Failure>(
     "controls",
     `${digestOf(packageVersion(), Object.entries(sandbox.versions).sort(), timeoutSeconds).slice(0, 16)}.txt`,
   );
-  const known = new Set((await readFile(path, "utf8").catch(() => "")).split("\n"));
+  // What this machine remembers does not vouch for a queue's workers, nor the other way round.
+  const remembers = !sandbox.queue;
+  const known = new Set(remembers ? (await readFile(path, "utf8").catch(() => "")).split("\n") : []);
   const keyOf = ({ prompt, reference, details }: Problem<Details>) => digestOf(prompt, reference, details);
   const unknown = problems.filter((problem) => !known.has(keyOf(problem)));
   let checked = 0;
@@ -31,6 +33,6 @@ export async function checkedOnce<Details, Failure>(
       return [];
     }),
   );
-  if (failures.some(({ length }) => length === 0)) await writeWhole(path, [...known].join("\n"));
+  if (remembers && failures.some(({ length }) => length === 0)) await writeWhole(path, [...known].join("\n"));
   return failures.flat();
 }

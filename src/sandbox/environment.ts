@@ -1,13 +1,13 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { messageOf, usageError } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
 import type { Observer } from "../core/progress.js";
 import { cachePath } from "../files/places.js";
 import { findPython } from "./interpreter.js";
+import { tidyAfterKill } from "./janitor.js";
+import { type Printed, runTool } from "./tool.js";
 
 const folderOf = (packages: readonly string[]) => cachePath("python", digestOf(packages).slice(0, 12));
 /** Written last, so that a cut-off installation is not taken for a whole one. */
@@ -26,17 +26,18 @@ export async function installPackages(
   if (installedPython(packages)) return;
   const folder = folderOf(packages);
   const { path } = await findPython(options.python);
-  const run = (program: string, args: string[]) => promisify(execFile)(program, args, { signal: options.signal });
+  const run = (program: string, args: string[]) => runTool(program, args, { signal: options.signal });
   options.observer?.notice?.(`Installing ${packages.join(", ")} into ${folder}`);
+  const release = tidyAfterKill({ path: folder });
   try {
     await run(path, ["-m", "venv", "--clear", folder]);
     await run(join(folder, "bin", "python"), ["-m", "pip", "install", "--quiet", ...packages]);
     await writeFile(stampOf(packages), `${packages.join("\n")}\n`);
   } catch (error) {
     await rm(folder, { recursive: true, force: true });
-    throw usageError(
-      `The installation failed. ${messageOf(error)}${(error as { stdout?: string }).stdout ?? ""}`,
-      error,
-    );
+    const { stdout = "", stderr = "" } = error as Partial<Printed>;
+    throw usageError(`The installation failed: ${messageOf(error)}.\n${stderr}${stdout}`, error);
+  } finally {
+    release();
   }
 }

@@ -1,10 +1,13 @@
 import { availableParallelism } from "node:os";
+import type PQueue from "p-queue";
 import { kindOf, messageOf, usageError } from "../core/errors.js";
+import { digestOf } from "../core/hash.js";
+import { type FileJob, withAttachments } from "./attachments.js";
 import { findPython, type Interpreter } from "./interpreter.js";
 import { JOBS_PER_WORKER, LARGEST_BATCH, Pool } from "./pool.js";
 import { executionOf, type WorkerResult } from "./results.js";
-import type { Job, Sandbox } from "./sandbox.js";
-import { type Finding, PROBES, probe } from "./self-check.js";
+import type { Sandbox } from "./sandbox.js";
+import { type Finding, selfCheck } from "./self-check.js";
 import { sharingIdenticalJobs } from "./sharing.js";
 import { NO_ISOLATION_ADVICE, startWorker, type Worker } from "./worker.js";
 
@@ -18,6 +21,12 @@ export interface SandboxOptions {
   signal?: AbortSignal;
 }
 
+/** For a sandbox that works for a queue. */
+export interface Serving {
+  /** Shared with the machine's other sandboxes, so that together they use no more cores than one. */
+  turns?: PQueue;
+}
+
 export interface CheckedSandbox extends Sandbox {
   python: Interpreter;
   /** What a run records: the interpreter or toolchain, and under `sandbox` what confines the samples. */
@@ -25,6 +34,13 @@ export interface CheckedSandbox extends Sandbox {
   findings: Finding[];
   /** How many jobs in flight keep it busy. */
   capacity: number;
+  /** Where the jobs run on other machines. */
+  queue?: {
+    /** It holds no password. */
+    address: string;
+    /** Calls `listener` with the name of each worker that has given a result, now and from now on. */
+    onWorker(listener: (name: string) => void): void;
+  };
 }
 
 /** What a sandbox's workers run, and how. */
@@ -34,28 +50,36 @@ export interface Runner {
   open(setting: { workers: number; start(): Worker; python: Interpreter; versions: Record<string, string> }): Sandbox;
 }
 
-function pythonBatch(jobs: Job[]) {
+function pythonBatch(jobs: FileJob[]) {
   const tests = [...new Set(jobs.map((job) => job.tests))];
   return { tests, jobs: jobs.map((job) => ({ ...job, tests: tests.indexOf(job.tests) })) };
 }
 
 const PYTHON_RUNNER: Runner = {
   steps: false,
-  open({ workers, start }) {
-    const pool = new Pool<Job, WorkerResult>(workers, start, { largest: LARGEST_BATCH, message: pythonBatch });
-    return { run: async (job) => executionOf(await pool.run(job), job), close: () => pool.close() };
+  open({ workers, start, python }) {
+    const pool = new Pool<FileJob, WorkerResult>(workers, start, { largest: LARGEST_BATCH, message: pythonBatch });
+    const run = withAttachments(async (job) => executionOf(await pool.run(job), job), python.version);
+    return { run, close: () => pool.close() };
   },
 };
 
+const takingTurns = (worker: Worker, turns?: PQueue): Worker =>
+  turns ? { ...worker, run: (batch) => turns.add(() => worker.run(batch)) } : worker;
+
 /** A sandbox that has just proved itself on this machine. */
-export async function openSandbox(options: SandboxOptions = {}, runner = PYTHON_RUNNER): Promise<CheckedSandbox> {
+export async function openSandbox(
+  options: SandboxOptions & Serving = {},
+  runner = PYTHON_RUNNER,
+): Promise<CheckedSandbox> {
   if (process.platform !== "linux" && process.platform !== "darwin") {
     throw usageError("Testing code needs Linux or macOS. On Windows, run fairmark inside WSL 2 (wsl --install).");
   }
-  const { workers = availableParallelism(), sandbox: isolated = true, signal } = options;
+  const { workers = availableParallelism(), sandbox: isolated = true, signal, turns } = options;
   const python = await findPython(options.python);
   let latest: Worker | undefined;
-  const start = () => (latest = startWorker({ python: python.path, isolated, steps: runner.steps }));
+  const start = () =>
+    (latest = takingTurns(startWorker({ python: python.path, isolated, steps: runner.steps }), turns));
   const versions: Record<string, string> = { python: python.version };
   const pool = runner.open({ workers, start, python, versions });
   const close = () => {
@@ -65,12 +89,13 @@ export async function openSandbox(options: SandboxOptions = {}, runner = PYTHON_
   signal?.addEventListener("abort", close);
   try {
     signal?.throwIfAborted();
-    const findings = await probe(pool, isolated ? [...PROBES.harness, ...PROBES.isolation] : PROBES.harness);
-    const untrue = findings.filter(({ holds }) => !holds).map(({ claim }) => claim);
-    if (untrue.length > 0) throw new Error(`It is not true here that ${untrue.join(", or that ")}.`);
-    versions.sandbox = await (latest as Worker).ready;
+    const findings = await selfCheck(pool, isolated);
+    const { isolation, packages } = await (latest as Worker).ready;
+    versions.sandbox = isolation;
+    if (!runner.steps) versions.packages = `${packages.length} (${digestOf(packages).slice(0, 8)})`;
     return {
-      run: sharingIdenticalJobs(pool).run,
+      // A queue's jobs were shared before they were sent.
+      run: turns ? pool.run : sharingIdenticalJobs(pool).run,
       close,
       python,
       versions,

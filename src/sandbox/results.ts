@@ -24,7 +24,7 @@ export type WorkerResult =
 const REPORTED_OUTCOMES: readonly Outcome[] = ["wrong answer", "exception", "syntax error", "memory"];
 const MAX_TEST_CHARACTERS = 500;
 
-export function executionOf(result: WorkerResult, job: Job): Execution {
+export function executionOf(result: WorkerResult, job: Pick<Job, "tests" | "limits">): Execution {
   if ("passed" in result) return { outcome: "passed" };
   if ("fault" in result) throw fault(`The sandbox failed: ${result.fault}.`);
   if ("exceeded" in result) return exceeded({ ...LIMITS, ...job.limits })[result.exceeded];

@@ -1,4 +1,8 @@
-export type Language = "js" | "ts" | "go" | "java" | "cpp" | "rs";
+export const LANGUAGES = ["js", "ts", "go", "java", "cpp", "rs"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** The modules of assets/python that tests can import. */
+export const DRIVERS = ["plus_tests", "class_tests"] as const;
 
 /** Where a job's program and tests lie in a Go module or a Maven project. Its tests are then counted one by one. */
 export interface Project {
@@ -12,6 +16,13 @@ export interface Project {
   coverage: boolean;
 }
 
+/** A file that tests read. It is described by the job that writes it, so each machine can make its own. */
+export interface Attachment {
+  /** Differs wherever the writer does. */
+  digest: string;
+  writer(): Pick<Job, "program" | "tests">;
+}
+
 /** A program, and the tests that run after it with the same global names. */
 export interface Job {
   /** The default is Python. The others need `openToolchainSandbox`. */
@@ -22,14 +33,21 @@ export interface Job {
   /** Of CPU time. */
   timeoutSeconds: number;
   limits?: Partial<Pick<typeof LIMITS, "memoryBytes" | "diskBytes">>;
-  /** Modules of assets/python that the tests import. */
-  preload?: readonly string[];
-  /** A file of ours, whose descriptor the tests find in `__attachment__`. */
-  attachment?: { path: string; access: "read" | "write" };
+  preload?: readonly (typeof DRIVERS)[number][];
+  /** The tests find its descriptor in `__attachment__`, as do those of its writer. */
+  attachment?: Attachment;
 }
 
-export type Outcome =
-  "passed" | "wrong answer" | "exception" | "syntax error" | "timeout" | "memory" | "resource limit";
+export const OUTCOMES = [
+  "passed",
+  "wrong answer",
+  "exception",
+  "syntax error",
+  "timeout",
+  "memory",
+  "resource limit",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
 
 export interface Execution {
   outcome: Outcome;
@@ -62,5 +80,8 @@ export const LIMITS = {
   /** A sample may sleep for this much longer than its CPU limit. */
   extraIdleSeconds: 5,
 };
+
+/** The most that a job may ask for. */
+export const HIGHEST_LIMITS = { memoryBytes: 4096 * MEGABYTE, diskBytes: 4096 * MEGABYTE };
 
 export const inMegabytes = (bytes: number): string => `${bytes / MEGABYTE} MB`;

@@ -54,7 +54,7 @@ const LIMITS: Probe[] = [
   },
 ];
 
-export const PROBES = { harness: HARNESS, isolation: ISOLATION, limits: LIMITS };
+export const PROBES = { isolation: ISOLATION, limits: LIMITS };
 
 export function probe(sandbox: Sandbox, probes: readonly Probe[]): Promise<Finding[]> {
   return Promise.all(
@@ -63,4 +63,12 @@ export function probe(sandbox: Sandbox, probes: readonly Probe[]): Promise<Findi
       holds: (await sandbox.run({ program, tests, timeoutSeconds })).outcome === outcome,
     })),
   );
+}
+
+/** Throws unless every claim holds. */
+export async function selfCheck(sandbox: Sandbox, isolated: boolean): Promise<Finding[]> {
+  const findings = await probe(sandbox, isolated ? [...HARNESS, ...ISOLATION] : HARNESS);
+  const untrue = findings.filter(({ holds }) => !holds).map(({ claim }) => claim);
+  if (untrue.length > 0) throw new Error(`It is not true here that ${untrue.join(", or that ")}.`);
+  return findings;
 }

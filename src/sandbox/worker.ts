@@ -46,9 +46,15 @@ export interface WorkerSettings {
   steps: boolean;
 }
 
+interface Started {
+  /** What confines its samples. */
+  isolation: string;
+  /** The Python packages that they can import, each with its version. */
+  packages: string[];
+}
+
 export interface Worker {
-  /** What confines its samples, once it has started. */
-  ready: Promise<string>;
+  ready: Promise<Started>;
   /** One batch at a time. Rejects if the worker dies. */
   run<Result>(batch: unknown): Promise<Result[]>;
   stop(): Promise<void>;
@@ -80,8 +86,8 @@ export function startWorker({ python, isolated, steps }: WorkerSettings): Worker
   }
 
   const settings = { folder, isolated, steps, seccomp, readable: SYSTEM_PATHS, limits: LIMITS };
-  const ready = exchange<{ isolation: string } | { unavailable: string }>(settings).then((reply) => {
-    if ("isolation" in reply) return reply.isolation;
+  const ready = exchange<Started | { unavailable: string }>(settings).then((reply) => {
+    if ("isolation" in reply) return reply;
     throw usageError(`The sandbox cannot be had on this machine (${reply.unavailable}). ${NO_ISOLATION_ADVICE}`);
   });
   // Whoever uses the worker meets the error.

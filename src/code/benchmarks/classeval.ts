@@ -32,6 +32,22 @@ const PACKAGES = [
   "PyPDF2",
   "reportlab",
 ];
+/** The names under which they are imported. */
+const MODULES = [
+  "numpy",
+  "pandas",
+  "docx",
+  "openpyxl",
+  "gensim",
+  "bs4",
+  "requests",
+  "PIL",
+  "nltk",
+  "PyPDF2",
+  "reportlab",
+];
+const INSTALL_ADVICE = 'Run "fairmark doctor --install classeval", or name an interpreter with --python.';
+const IMPORT_SECONDS = 60;
 const DRIVER = "class_tests";
 /** The official runner imports a file, and one task's tests write beside it. */
 const AS_A_FILE = '__file__ = "./solution.py"';
@@ -130,13 +146,23 @@ export const classEval: Benchmark<Details> = {
   judge,
   judgeReference: (problem, testing) => judge(`${problem.imports}\n${problem.canonicalSolution}`, problem, testing),
 
+  needs(problems) {
+    const code = problems.map(({ imports, canonicalSolution, details }) => [imports, canonicalSolution, details.test]);
+    const text = code.flat().join("\n");
+    return MODULES.filter((name) => new RegExp(`^\\s*(?:import|from) ${name}\\b`, "m").test(text));
+  },
+
+  async prove(name, sandbox) {
+    const { outcome } = await sandbox.run({ program: `import ${name}`, tests: "", timeoutSeconds: IMPORT_SECONDS });
+    if (outcome !== "passed") throw usageError(`Python cannot import ${name}. ${INSTALL_ADVICE}`);
+  },
+
   async controls(problems, testing) {
     const findings = await referenceControls(classEval, problems, testing);
     const lacking = Object.entries(findings.excluded).filter(([, reason]) => reason.startsWith("ModuleNotFoundError"));
     if (lacking.length > 0 && !testing.sandbox.python.chosen) {
       throw usageError(
-        `${lacking.length} of ClassEval's tasks need Python packages that are not installed (${lacking[0]?.join(": ")}). ` +
-          'Run "fairmark doctor --install classeval", or name an interpreter with --python.',
+        `${lacking.length} of ClassEval's tasks need Python packages that are not installed (${lacking[0]?.join(": ")}). ${INSTALL_ADVICE}`,
       );
     }
     return findings;

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { withoutThinking } from "../../core/model.js";
 import type { Score } from "../../core/task.js";
 import { pinnedCheckout } from "../../files/checkout.js";
+import type { CheckedSandbox } from "../../sandbox/open.js";
 import { packageOf } from "../../sandbox/toolchains/go-source.js";
 import type { Benchmark, Problem, Testing } from "../benchmark.js";
 import { type FolderTask, readTaskFolder } from "../devquality-folder.js";
@@ -103,14 +104,18 @@ class TwiceTest { @Test void twice() { Assertions.assertEquals(EXPECTED, Twice.t
   },
 };
 
-function proveLanguage(language: FolderTask["language"], testing: Testing): Promise<void> {
+function proveLanguage(language: FolderTask["language"], sandbox: CheckedSandbox): Promise<void> {
   const { paths, program, tests } = CONTROLS[language];
   const project = { name: "twice", ...paths, others: {}, coverage: true };
   const task: FolderTask = { id: "", kind: "write-tests", language, project, program, tests: "" };
   const expecting = (value: string) =>
-    judge(tests.replace("EXPECTED", value), task, { ...testing, timeoutSeconds: TIMEOUT_SECONDS });
+    judge(tests.replace("EXPECTED", value), task, { sandbox, timeoutSeconds: TIMEOUT_SECONDS });
   return proveToolchain(NAMES[language] ?? language, expecting("8"), expecting("6"));
 }
+
+const languagesOf = (problems: readonly Problem<FolderTask>[]) => [
+  ...new Set(problems.map(({ details }) => details.language)),
+];
 
 /** Why no reply could earn a task's points: its own files need what is not here. */
 async function whyExcluded({ details }: Problem<FolderTask>, testing: Testing): Promise<string | undefined> {
@@ -145,10 +150,11 @@ export const devQuality: Benchmark<FolderTask> = {
   withReply,
   stub: () => "",
   judge: (solution, { details }, testing) => judge(solution, details, testing),
+  needs: languagesOf,
+  prove: (language, sandbox) => proveLanguage(language === "go" ? "go" : "java", sandbox),
 
   async controls(problems, testing) {
-    const languages = new Set(problems.map(({ details }) => details.language));
-    await Promise.all([...languages].map((language) => proveLanguage(language, testing)));
+    await Promise.all(languagesOf(problems).map((language) => proveLanguage(language, testing.sandbox)));
     const excluded = await checkedOnce(problems, testing, (problem) => whyExcluded(problem, testing));
     return { excluded: Object.fromEntries(excluded), unsound: {} };
   },

@@ -2,6 +2,7 @@
 import { usageError } from "../../core/errors.js";
 import { githubFile } from "../../files/download.js";
 import { type FileRecord, requiredText } from "../../files/records.js";
+import type { CheckedSandbox } from "../../sandbox/open.js";
 import type { Language } from "../../sandbox/sandbox.js";
 import type { Benchmark, Opening, Problem, Testing } from "../benchmark.js";
 import { closingBrace, masked } from "../extract/braces.js";
@@ -137,6 +138,11 @@ function multiplE(language: Language): Benchmark {
       language === "java" ? { program: withJavaTests(solution, tests), tests: "" } : { program: solution, tests };
     return scoreOf(await sandbox.run({ language, ...parts, timeoutSeconds }));
   }
+  function prove(sandbox: CheckedSandbox) {
+    const judgeOwn = (body: string) =>
+      judge(withBody(control.prompt, body), control.tests, { sandbox, timeoutSeconds });
+    return proveToolchain(name, judgeOwn("return 2 * n;"), judgeOwn("return 2 + n;"));
+  }
   return {
     title: `MultiPL-E HumanEval in ${name} (DeepSeek-Coder's copy, commit 2f9fd85)`,
     file: {
@@ -166,11 +172,11 @@ function multiplE(language: Language): Benchmark {
     },
     stub,
     judge: (solution, { reference }, testing) => judge(solution, reference, testing),
+    needs: () => [language],
+    prove: (_, sandbox) => prove(sandbox),
 
     async controls(problems, testing) {
-      const judgeOwn = (body: string) =>
-        judge(withBody(control.prompt, body), control.tests, { ...testing, timeoutSeconds });
-      await proveToolchain(name, judgeOwn("return 2 * n;"), judgeOwn("return 2 + n;"));
+      await prove(testing.sandbox);
       const suspects = await checkedOnce(problems, testing, async (problem, unchecked) => {
         if (together) {
           // Each of a group asks for the same job, which the sandbox runs once.

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { fault } from "../../core/errors.js";
 import type { Interpreter } from "../interpreter.js";
-import { type CheckedSandbox, openSandbox, type Runner, type SandboxOptions } from "../open.js";
+import { type CheckedSandbox, openSandbox, type Runner, type SandboxOptions, type Serving } from "../open.js";
 import { Pool } from "../pool.js";
 import type { Job, Language } from "../sandbox.js";
 import { executionOfSteps, type Steps, type StepsResult } from "../steps.js";
@@ -75,7 +75,9 @@ function toolchainRunner(preparing: Preparing): Runner {
 }
 
 /** A sandbox for jobs that name a language. Each toolchain is found and made ready by the first job that needs it. */
-export async function openToolchainSandbox(options: SandboxOptions & Preparing = {}): Promise<CheckedSandbox> {
+export async function openToolchainSandbox(
+  options: SandboxOptions & Serving & Preparing = {},
+): Promise<CheckedSandbox> {
   const sandbox = await openSandbox(options, toolchainRunner(options));
   return { ...sandbox, capacity: (options.workers ?? availableParallelism()) * JOBS_PER_WORKER };
 }

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { digestOf } from "../../core/hash.js";
 import { cachePath } from "../../files/places.js";
+import { withTemporaryPath } from "../temporary.js";
 
 const SIZES = "sizes.json";
 
@@ -28,9 +29,8 @@ export async function builtOnce(
   const texts = sources.map((path) => readFileSync(path, "utf8"));
   const folder = cachePath("toolchains", `${name}-${digestOf(key, texts).slice(0, 12)}`);
   if (await isWhole(folder)) return folder;
-  await mkdir(cachePath("toolchains"), { recursive: true });
-  const partial = await mkdtemp(`${folder}.partial-`);
-  try {
+  return withTemporaryPath(`${folder}.partial-`, async (partial) => {
+    await mkdir(partial, { recursive: true });
     await build(partial);
     await writeFile(join(partial, SIZES), sizesIn(partial));
     // Another run may have built it meanwhile, and be using it.
@@ -40,9 +40,7 @@ export async function builtOnce(
       if (!(await isWhole(folder))) throw error;
     });
     return folder;
-  } finally {
-    await rm(partial, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Changes when any of these files, or of the files in these folders, does. */

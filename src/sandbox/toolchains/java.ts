@@ -11,8 +11,10 @@ import { ask, existing, installAdvice, type Preparing, type Toolchain } from "./
 
 const OLDEST_VERSION = 11;
 const ADVICE = installAdvice(`a JDK, ${OLDEST_VERSION} or later`, "default-jdk-headless", "openjdk");
+/** Otherwise it leaves a folder in /tmp. */
+const NO_PERF_DATA = "-XX:-UsePerfData";
 const JVM_FLAGS = [
-  ...["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisableAttachMechanism"],
+  ...["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", NO_PERF_DATA, "-XX:+DisableAttachMechanism"],
   ...["-Xms16m", "-Xmx1g", "-XX:CompressedClassSpaceSize=128m", "-Djava.io.tmpdir=.", "-Dfile.encoding=UTF-8"],
 ];
 // Annotation processors would run code in the warm compiler. Plain concatenation saves each run a slow bootstrap.
@@ -39,7 +41,14 @@ function readableOf({ home }: Jdk): string[] {
 function buildHelpers(jdk: Jdk, jars: string[], forProjects: boolean, { signal }: Preparing): Promise<string> {
   const names = ["Proof", "Compiler", ...(forProjects ? ["ProjectTests"] : [])];
   const sources = names.map((name) => packagePath("assets", "java", "fairmark", `${name}.java`));
-  const command = [join(jdk.home, "bin", "javac"), ...JAVAC_FLAGS, "-cp", jars.join(":"), ...sources];
+  const command = [
+    join(jdk.home, "bin", "javac"),
+    `-J${NO_PERF_DATA}`,
+    ...JAVAC_FLAGS,
+    "-cp",
+    jars.join(":"),
+    ...sources,
+  ];
   return builtOnce("java", { key: jdk, sources }, (cwd) => ask(command, ADVICE, { cwd, signal }));
 }
 
@@ -81,7 +90,10 @@ function stepsOf(job: Job, java: string[], helpers: string, jars: string[], read
 /** The JDK that JAVA_HOME names, or else the one behind the `java` of the PATH. */
 export async function findJava(): Promise<Toolchain> {
   const named = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", "java") : "java";
-  const { stderr } = await ask([named, "-XX:TieredStopAtLevel=1", "-XshowSettings:properties", "-version"], ADVICE);
+  const { stderr } = await ask(
+    [named, "-XX:TieredStopAtLevel=1", NO_PERF_DATA, "-XshowSettings:properties", "-version"],
+    ADVICE,
+  );
   const property = (name: string) => new RegExp(`^ *${name} = (.*)$`, "m").exec(stderr)?.[1] ?? "";
   const jdk = { home: property("java.home"), version: property("java.version") };
   if (!(Number.parseInt(jdk.version, 10) >= OLDEST_VERSION)) throw usageError(`${named} is ${jdk.version}. ${ADVICE}`);

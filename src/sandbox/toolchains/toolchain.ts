@@ -1,13 +1,12 @@
-import { execFile } from "node:child_process";
 import { constants, existsSync, realpathSync } from "node:fs";
 import { access } from "node:fs/promises";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { usageError } from "../../core/errors.js";
 import type { Observer } from "../../core/progress.js";
 import { reasonOf } from "../../files/read.js";
 import type { Job } from "../sandbox.js";
 import type { Steps, Wording } from "../steps.js";
+import { type Printed, runTool, type ToolOptions } from "../tool.js";
 
 export interface Preparing {
   observer?: Observer;
@@ -31,14 +30,10 @@ export interface Toolchain {
 }
 
 /** Runs a tool outside the jail, so never on anything that a model wrote. `advice` mends a tool that is missing. */
-export async function ask(
-  command: string[],
-  advice: string,
-  options: { cwd?: string; env?: NodeJS.ProcessEnv; signal?: AbortSignal } = {},
-): Promise<{ stdout: string; stderr: string }> {
+export async function ask(command: string[], advice: string, options: ToolOptions = {}): Promise<Printed> {
   const [program = "", ...args] = command;
   try {
-    return await promisify(execFile)(program, args, { ...options, env: { ...process.env, ...options.env } });
+    return await runTool(program, args, options);
   } catch (error) {
     options.signal?.throwIfAborted();
     const { code, stderr } = error as { code?: string; stderr?: string };

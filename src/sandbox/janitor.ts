@@ -1,0 +1,39 @@
+import { type ChildProcess, spawn } from "node:child_process";
+
+/** A process group to end, or a file or folder to delete. */
+type Leftover = { group: number } | { path: string };
+
+const leftovers = new Set<Leftover>();
+let shell: ChildProcess | undefined;
+
+const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** A shell ends when its input closes, so also when this process is killed. Its own session keeps Ctrl-C from it. */
+function startShell(): ChildProcess {
+  const child = spawn("/bin/sh", { detached: true, cwd: "/", stdio: ["pipe", "ignore", "ignore"] });
+  // Without it, work goes on and is tidied as usual, unless this process is killed.
+  child.on("error", () => {}).stdin.on("error", () => {});
+  child.stdin.write("trap tidy EXIT\n");
+  return child;
+}
+
+function instruct(): void {
+  const kills = [...leftovers].flatMap((each) => ("group" in each ? `kill -s KILL -- -${each.group}` : []));
+  const removals = [...leftovers].flatMap((each) => ("path" in each ? `rm -rf -- ${quoted(each.path)}` : []));
+  // Twice, since a process that is being killed can still finish writing a file.
+  const commands = leftovers.size > 0 ? [...kills, ...removals, "sleep 0.2", ...removals] : [":"];
+  shell ??= startShell();
+  shell.stdin?.write(`tidy() { ${commands.join("; ")}; }\n`);
+  if (leftovers.size > 0) return;
+  shell.stdin?.end();
+  shell = undefined;
+}
+
+/** Has it removed if this process ends, even by `kill -9`, before the function that is returned is called. */
+export function tidyAfterKill(leftover: Leftover): () => void {
+  leftovers.add(leftover);
+  instruct();
+  return () => {
+    if (leftovers.delete(leftover)) instruct();
+  };
+}

@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
+import { messageOf, usageError } from "../../core/errors.js";
+import type { Observer } from "../../core/progress.js";
+import { type Address, PASSWORD_VARIABLE, parseAddress } from "./address.js";
+
+const CONNECT_MS = 5000;
+const RECONNECT_MS = 250;
+/** A link that went dead without a word. */
+const SILENCE_MS = 60_000;
+const FAREWELL_MS = 1000;
+
+export interface Connection {
+  redis: Redis;
+  address: Address;
+  /** What BullMQ's classes take. Its own check of the server would print. */
+  forBull: { connection: Redis; skipVersionCheck: true };
+  /** Tells the user of an error from Redis that the work will outlast, once for each kind. */
+  complain(error: unknown): void;
+  /** Waits for `work` for a moment at most, and not at all while Redis is away. */
+  briefly(work: Promise<unknown>): Promise<void>;
+}
+
+/** Redis can quote a command's arguments. ioredis keeps them in its errors too, so none is ever kept as a cause. */
+function reasonOf(error: unknown, { options: { password } }: Address): string {
+  const message = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.?\s*$/, "");
+  return password ? message.replaceAll(password, "***") : message;
+}
+
+function adviceFor(reason: string): string {
+  if (/WRONGPASS|NOAUTH/.test(reason)) {
+    return `Give the right password in ${PASSWORD_VARIABLE}, or with --queue redis://USER:PASSWORD@HOST.`;
+  }
+  if (/NOPERM/.test(reason)) return "The user needs the rights ~fairmark:* +@all -@dangerous +info.";
+  if (/certificate/.test(reason))
+    return "For a certificate authority of your own, name its file in NODE_EXTRA_CA_CERTS.";
+  return "Check the address, that Redis is running, and whether it needs redis:// or rediss://.";
+}
+
+/**
+ * Fails at once where Redis cannot be reached or refuses `firstUse`. From then on commands wait out any break.
+ */
+export async function connect(
+  text: string,
+  firstUse: (redis: Redis) => Promise<unknown>,
+  { observer, signal }: { observer?: Observer; signal?: AbortSignal },
+): Promise<Connection> {
+  const address = parseAddress(text);
+  const redis = new Redis({
+    ...address.options,
+    ...{ maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS },
+    ...{ connectTimeout: CONNECT_MS, socketTimeout: SILENCE_MS, disconnectTimeout: 0 },
+  });
+  redis.on("error", () => {});
+  const attempt = new AbortController();
+  try {
+    const waiting = { signal: AbortSignal.any([attempt.signal, ...(signal ? [signal] : [])]) };
+    await Promise.race([
+      once(redis, "ready", waiting).then(() => firstUse(redis)),
+      sleep(CONNECT_MS, undefined, waiting).then(() => Promise.reject(new Error("it does not answer"))),
+    ]);
+  } catch (error) {
+    redis.disconnect();
+    signal?.throwIfAborted();
+    const reason = reasonOf(error, address);
+    throw usageError(`Cannot use the queue at ${address.shown}: ${reason}. ${adviceFor(reason)}`);
+  } finally {
+    attempt.abort();
+  }
+
+  const said = new Set<string>();
+  function say(message: string): void {
+    if (!said.has(message)) observer?.notice?.(message);
+    said.add(message);
+  }
+  function complain(error: unknown): void {
+    const reason = reasonOf(error, address);
+    // Redis's own refusals begin with a word in capitals. The rest is a broken link, which is told below.
+    if (/^(?:OOM|NOPERM|NOAUTH|WRONGPASS|READONLY|MISCONF|ERR)\b/.test(reason)) say(`The queue refuses: ${reason}.`);
+  }
+  redis.on("error", complain);
+  redis.on("reconnecting", () => say(`Lost the queue at ${address.shown}. Waiting for it to come back.`));
+  redis.on("ready", () => {
+    said.clear();
+    observer?.notice?.("The queue is back.");
+  });
+
+  async function briefly(work: Promise<unknown>): Promise<void> {
+    const ended = work.catch(complain);
+    if (redis.status === "ready") await Promise.race([ended, sleep(FAREWELL_MS, undefined, { ref: false })]);
+  }
+  return { redis, address, complain, briefly, forBull: { connection: redis, skipVersionCheck: true } };
+}

@@ -1,0 +1,134 @@
+import { randomBytes } from "node:crypto";
+import type { Observer } from "../../core/progress.js";
+import type { CheckedSandbox } from "../open.js";
+import { sharingIdenticalJobs } from "../sharing.js";
+import { type Connection, connect } from "./connection.js";
+import { Dispatcher } from "./dispatcher.js";
+import { callKey, currentCalls, removeIfOver, renew } from "./keys.js";
+import { type Call, type Offer, ownRelease } from "./messages.js";
+import { type Demands, Roster } from "./roster.js";
+import { BEAT_MS, LOOK_MS, pause, QUICK_LOOK_MS, unlessAborted } from "./timing.js";
+
+/** Jobs in flight. It is fixed, since workers come and go, and fills whole batches for a few dozen cores. */
+const CAPACITY = 32_768;
+/** By then each worker that is running has seen the call. */
+const ROLL_CALL_MS = 1.5 * LOOK_MS;
+/** How long workers that are ready wait for those that are still preparing, who may be more. */
+const LONGEST_ROLL_CALL_MS = 3000;
+const REMINDER_MS = 60_000;
+
+export interface QueueRequest extends Demands, Pick<Call, "benchmark" | "needs"> {
+  observer?: Observer;
+  signal?: AbortSignal;
+}
+
+/** Tells the user who takes no part and why, and when the run stands still for want of a worker. */
+function reporter({ address }: Connection, { benchmark, needs, observer }: QueueRequest) {
+  const said = new Set<string>();
+  const what = needs.length > 0 ? `${benchmark} (it needs ${needs.join(", ")})` : benchmark;
+  let remindAtMs = performance.now() + BEAT_MS;
+  let waiting = false;
+  return (roster: Roster) => {
+    for (const refusal of roster.refusals) if (!said.has(refusal)) observer?.notice?.(refusal);
+    for (const refusal of roster.refusals) said.add(refusal);
+    const now = performance.now();
+    if (roster.cores > 0) {
+      if (waiting) observer?.notice?.("A worker has joined.");
+      [waiting, remindAtMs] = [false, now];
+    } else if (now >= remindAtMs) {
+      const next = roster.someArePreparing
+        ? "One is getting ready."
+        : `Start one with: fairmark worker --queue ${address.stored}`;
+      observer?.notice?.(`Waiting for a worker that can test ${what}. ${next}`);
+      [waiting, remindAtMs] = [true, now + REMINDER_MS];
+    }
+  };
+}
+
+/** A sandbox whose jobs run on the workers of a queue. It is open once a worker that fits has answered. */
+export async function openQueueSandbox(address: string, request: QueueRequest): Promise<CheckedSandbox> {
+  const { benchmark, needs, signal } = request;
+  const run = randomBytes(8).toString("hex");
+  const call: Call = { release: ownRelease(), benchmark, needs };
+  const connection = await connect(
+    address,
+    (redis) => currentCalls(redis).then(() => removeIfOver(redis, run)),
+    request,
+  );
+  const { redis, complain, briefly } = connection;
+  const roster = new Roster(request);
+  const report = reporter(connection, request);
+  const closing = new AbortController();
+
+  const workers = new Set<string>();
+  let listener: ((name: string) => void) | undefined;
+  const dispatcher = new Dispatcher(connection, run, (name) => {
+    if (workers.has(name)) return;
+    workers.add(name);
+    listener?.(name);
+  });
+
+  async function beat(): Promise<void> {
+    const renewing = renew(redis, run, JSON.stringify(call), dispatcher.out).catch(complain);
+    const found = await unlessAborted(renewing, closing.signal);
+    if (!found) return;
+    roster.hear(found.answers);
+    dispatcher.update(roster.cores, found.gone);
+    report(roster);
+  }
+
+  async function chooseWorkers(): Promise<Offer> {
+    const began = performance.now();
+    for (;;) {
+      await beat();
+      closing.signal.throwIfAborted();
+      const waitedMs = performance.now() - began;
+      const chosen = waitedMs > (roster.someArePreparing ? LONGEST_ROLL_CALL_MS : ROLL_CALL_MS) && roster.choose();
+      if (chosen) return chosen;
+      await pause(waitedMs < LONGEST_ROLL_CALL_MS ? QUICK_LOOK_MS : LOOK_MS, closing.signal);
+    }
+  }
+
+  async function keepBeating(): Promise<void> {
+    while (!closing.signal.aborted) {
+      await beat();
+      await pause(BEAT_MS, closing.signal);
+    }
+  }
+
+  async function leave(): Promise<void> {
+    signal?.removeEventListener("abort", close);
+    closing.abort(signal?.reason);
+    await dispatcher.close();
+    await briefly(Promise.all([redis.del(callKey(run)), removeIfOver(redis, run)]));
+    redis.disconnect();
+  }
+  let leaving: Promise<void> | undefined;
+  const close = () => (leaving ??= leave());
+  signal?.addEventListener("abort", close);
+
+  try {
+    signal?.throwIfAborted();
+    const { versions, python } = await chooseWorkers();
+    call.versions = versions;
+    void keepBeating();
+    return {
+      ...sharingIdenticalJobs({ run: (job) => dispatcher.execute(job), close }),
+      // Each worker has proved that it has the packages.
+      python: { ...python, chosen: true },
+      versions,
+      findings: [],
+      capacity: CAPACITY,
+      queue: {
+        address: connection.address.stored,
+        onWorker(given) {
+          listener = given;
+          for (const name of workers) given(name);
+        },
+      },
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

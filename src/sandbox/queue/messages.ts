@@ -1,0 +1,102 @@
+// What coordinators and workers say to each other. Each side checks all that it reads.
+import { z } from "zod";
+import { packageVersion } from "../../store/catalog.js";
+import { DRIVERS, HIGHEST_LIMITS, LANGUAGES, OUTCOMES } from "../sandbox.js";
+
+/** Raise it with any change to this file. */
+const PROTOCOL = 1;
+
+export const ownRelease = (): string => `${packageVersion()} (protocol ${PROTOCOL})`;
+
+const versions = z.record(z.string(), z.string());
+
+/** The part of a call that every release can read. Releases may judge differently, so they never work together. */
+export const RELEASE = z.object({ release: z.string() });
+
+export const CALL = RELEASE.extend({
+  benchmark: z.string(),
+  needs: z.array(z.string().regex(/^\w+$/)),
+  /** What a worker must have. It is set once the first workers have answered, and no job is taken until then. */
+  versions: versions.optional(),
+});
+
+const OFFER = z.object({
+  state: z.literal("ready"),
+  versions,
+  cores: z.int().min(1),
+  python: z.object({ path: z.string(), version: z.string() }),
+});
+
+export const ANSWER = z.union([
+  OFFER,
+  z.object({ state: z.literal("unfit"), reason: z.string() }),
+  z.object({ state: z.enum(["preparing", "gone"]) }),
+]);
+
+/** Below the sample's own folder, and not to be taken for a compiler's option. */
+const innerPath = z
+  .string()
+  .refine(
+    (path) => path.split("/").every((name) => /^(?![-@]|\.\.?$)\P{Cc}+$/u.test(name)),
+    "not a plain relative path",
+  );
+
+export const JOB = z.object({
+  language: z.enum(LANGUAGES).optional(),
+  project: z
+    .object({
+      name: z.string(),
+      programPath: innerPath,
+      testsPath: innerPath,
+      others: z.record(innerPath, z.string()),
+      coverage: z.boolean(),
+    })
+    .optional(),
+  program: z.string(),
+  /** Its place in the batch's list. */
+  tests: z.int().min(0),
+  timeoutSeconds: z.number().positive(),
+  limits: z
+    .object({
+      memoryBytes: z.int().positive().max(HIGHEST_LIMITS.memoryBytes).optional(),
+      diskBytes: z.int().positive().max(HIGHEST_LIMITS.diskBytes).optional(),
+    })
+    .optional(),
+  preload: z.array(z.enum(DRIVERS)).readonly().optional(),
+  /** The SHA-256 of the text of its attachment's writer. */
+  writer: z.string().optional(),
+});
+
+export const BATCH = z.object({ tests: z.array(z.string()), jobs: z.array(z.unknown()) });
+
+export const WRITER = z.object({ program: z.string(), tests: z.string() });
+
+const EXECUTION = z.object({
+  outcome: z.enum(OUTCOMES),
+  error: z.string().optional(),
+  message: z.string().optional(),
+  failedTest: z.string().optional(),
+  missingModule: z.string().optional(),
+  counts: z.object({ passed: z.number(), failed: z.number(), covered: z.number() }).optional(),
+});
+
+export const REPORT = z.object({
+  worker: z.string(),
+  /** One for each job. `null` hands it back untried. */
+  results: z.array(z.union([EXECUTION, z.object({ fault: z.string() }), z.null()])),
+});
+
+export type Call = z.infer<typeof CALL>;
+export type Offer = z.infer<typeof OFFER>;
+export type Answer = z.infer<typeof ANSWER>;
+export type SentJob = z.infer<typeof JOB>;
+export type Report = z.infer<typeof REPORT>;
+
+/** Nothing, where the text is not such a message. */
+export function readMessage<Message>(shape: z.ZodType<Message>, text: string): Message | undefined {
+  try {
+    return shape.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

@@ -8,7 +8,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["src/**/*.test.ts", "test/*.test.ts"],
+          include: ["src/**/*.test.ts", "test/*.test.ts", "test/faults/*.test.ts"],
           setupFiles,
           testTimeout: 120_000,
           hookTimeout: 120_000,

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { usageError } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import { cachePath } from "./places.js";
+import { reasonOf } from "./read.js";
 
 /** A published repository at one commit, whose hash vouches for its content. */
 export interface PinnedRepository {
@@ -41,15 +42,21 @@ export async function pinnedCheckout({ name, url, commit }: PinnedRepository, ob
   const cached = cachePath("data", name);
   if (await isUnchanged(cached, commit)) return cached;
   observer?.notice?.(`Fetching ${url}`);
-  await mkdir(dirname(cached), { recursive: true });
-  const partial = await mkdtemp(`${cached}.partial-`);
+  const partial = await mkdir(dirname(cached), { recursive: true })
+    .then(() => mkdtemp(`${cached}.partial-`))
+    .catch((error) => {
+      throw usageError(`Cannot write ${cached}: ${reasonOf(error)}.`, error);
+    });
   try {
     await git(partial, "init", "--quiet");
     await git(partial, "fetch", "--quiet", "--depth", "1", url, commit);
     await git(partial, "checkout", "--quiet", commit);
-    if (await isUnchanged(cached, commit)) return cached;
-    await rm(cached, { recursive: true, force: true });
-    await rename(partial, cached);
+    // The first try fails where a copy is there: another command's, which may be in use, or a damaged one.
+    await rename(partial, cached).catch(async () => {
+      if (await isUnchanged(cached, commit)) return;
+      await rm(cached, { recursive: true, force: true });
+      await rename(partial, cached);
+    });
     return cached;
   } catch (error) {
     const { code, stderr, message } = error as { code?: string; stderr?: string; message: string };

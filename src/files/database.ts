@@ -2,17 +2,53 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Libsql from "libsql";
 
+// The driver aborts the whole process on text that is not UTF-8, so what comes from a file is read as a BLOB.
 export type Database = Libsql.Database;
 
+const BUSY_MS = 30_000;
+const BUSY_PAUSE_MS = 5;
+
+/** Such as `SQLITE_FULL`. It is empty for an error that is not SQLite's. */
+export const sqliteCode = (error: unknown): string => /^SQLITE_[A-Z]+/.exec(Object(error).code)?.[0] ?? "";
+
+/** Of two commands that set up a new file at once, SQLite turns one away without waiting. */
+function setUp(database: Database): void {
+  const deadline = performance.now() + BUSY_MS;
+  for (;;) {
+    try {
+      database.exec(`PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL`);
+      return;
+    } catch (error) {
+      if (sqliteCode(error) !== "SQLITE_BUSY" || performance.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, BUSY_PAUSE_MS);
+    }
+  }
+}
+
 /** Opens or creates a SQLite file that several commands may use at once. A commit survives `kill -9`. */
-export function openDatabase(path: string): Database {
+export function openDatabase(path: string, schema = ""): Database {
   if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
   const database = new Libsql(path);
   try {
-    database.exec("PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    setUp(database);
+    database.exec(schema);
   } catch (error) {
     database.close();
     throw error;
   }
   return database;
+}
+
+/** All or nothing. Within another commit, it becomes part of that one. */
+export function commit<Result>(database: Database, write: () => Result): Result {
+  if (database.inTransaction) return write();
+  database.exec("BEGIN IMMEDIATE");
+  try {
+    const result = write();
+    database.exec("COMMIT");
+    return result;
+  } finally {
+    // On a full disk SQLite has rolled back already, and a second rollback would hide the cause.
+    if (database.inTransaction) database.exec("ROLLBACK");
+  }
 }

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { FairmarkError, messageOf, usageError } from "../core/errors.js";
+import { gitHasher } from "./digests.js";
 
 export const PATIENCE_MS = 60_000;
 const MAX_REDIRECTS = 10;
@@ -24,8 +25,11 @@ export const readIfThere = (path: string): Promise<string | undefined> =>
 
 function hubUrl(path = ""): URL {
   const endpoint = (variable("HF_ENDPOINT") ?? "https://huggingface.co").replace(/\/+$/, "");
-  if (URL.canParse(endpoint)) return new URL(`${endpoint}/${path}`);
-  throw usageError("HF_ENDPOINT must be an address that starts with https:// or http://.");
+  if (!URL.canParse(endpoint)) throw usageError("HF_ENDPOINT must be an address that starts with https:// or http://.");
+  const url = new URL(`${endpoint}/${path}`);
+  // fetch would refuse such an address, and quote it.
+  if (url.username || url.password) throw usageError("HF_ENDPOINT cannot hold a password. Set HF_TOKEN instead.");
+  return url;
 }
 
 async function ask(name: string, url: URL, options: RequestInit = {}): Promise<Response> {
@@ -66,7 +70,10 @@ export interface HubFile {
   /** The SHA-256 of a large file, and git's hash of a small one. */
   tag?: string;
   /** Fails at the end unless the whole file came, so that it is never kept. */
-  content(onProgress: (doneBytes: number, totalBytes: number) => void): AsyncIterable<Uint8Array>;
+  content(
+    onProgress: (doneBytes: number, totalBytes: number) => void,
+    onDigest: (sha256: string) => void,
+  ): AsyncIterable<Uint8Array>;
 }
 
 export async function findHubFile(name: string, commit: string, file: string): Promise<HubFile> {
@@ -102,18 +109,25 @@ export async function findHubFile(name: string, commit: string, file: string): P
 
   return {
     tag,
-    async *content(onProgress) {
+    async *content(onProgress, onDigest) {
       const hash = createHash("sha256");
+      // Where the server names no length, only the hash shows that a small file was cut short.
+      const unmeasured: Uint8Array[] = [];
       let doneBytes = 0;
       try {
         for await (const chunk of from(0)) {
           hash.update(chunk);
+          if (!totalBytes && tag?.length === 40) unmeasured.push(chunk);
           doneBytes += chunk.length;
           onProgress(doneBytes, totalBytes);
           yield chunk;
         }
         if (doneBytes < totalBytes) throw new Error(`it ended after ${doneBytes} of ${totalBytes} bytes`);
-        if (tag?.length === 64 && hash.digest("hex") !== tag) throw new Error("its SHA-256 is not the hub's");
+        const digest = hash.digest("hex");
+        if (tag?.length === 64 && digest !== tag) throw new Error("its SHA-256 is not the hub's");
+        const isCut = () => gitHasher(doneBytes).update(Buffer.concat(unmeasured)).digest("hex") !== tag;
+        if (!totalBytes && tag?.length === 40 && isCut()) throw new Error("its hash is not the hub's");
+        onDigest(digest);
       } catch (error) {
         throw cannotDownload(`${name}/${file}`, error);
       }

@@ -2,11 +2,13 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { DAMAGES, damageFile } from "../../test/support/damage.js";
 import { scratchFolder } from "../../test/support/files.js";
 import { serve } from "../../test/support/server.js";
 import { sha256 } from "../core/hash.js";
 import type { Observer } from "../core/progress.js";
 import { openCheckpoint } from "./checkpoint.js";
+import { gitHasher } from "./digests.js";
 
 const LARGE = Buffer.alloc(2 ** 21, "weights");
 
@@ -16,6 +18,7 @@ afterEach(() => vi.unstubAllEnvs());
 async function startHub() {
   const state = {
     commit: "c1",
+    smallBytes: Infinity,
     send: (response: ServerResponse, _start: number): unknown => response.end(LARGE),
     requests: [] as string[],
     tokens: { hub: new Set<unknown>(), store: new Set<unknown>() },
@@ -32,7 +35,13 @@ async function startHub() {
     if (!url.includes("/owner/model/")) return response.writeHead(401).end();
     const files = ["config.json", "sub/more.json", "large.bin"];
     if (url.startsWith("/api/")) return { sha: state.commit, siblings: files.map((rfilename) => ({ rfilename })) };
-    if (!url.endsWith("large.bin")) return response.setHeader("etag", `W/"${sha256(url).slice(0, 40)}"`) && { url };
+    if (!url.endsWith("large.bin")) {
+      const content = JSON.stringify({ url });
+      const tag = gitHasher(content.length).update(content).digest("hex");
+      // Written in a part, so that no length is sent.
+      response.setHeader("etag", `W/"${tag}"`).write(content.slice(0, state.smallBytes));
+      return response.end();
+    }
     const linked = { "x-linked-etag": `"${sha256(LARGE)}"`, "x-linked-size": LARGE.length };
     return response.writeHead(302, { location: store.url, ...linked }).end();
   });
@@ -119,6 +128,13 @@ test.each<[string, (response: ServerResponse) => unknown, RegExp]>([
   expect((await large()).equals(LARGE)).toBe(true);
 });
 
+test("a small file of no stated length is not kept if it ends early", async () => {
+  const hub = await startHub();
+  hub.smallBytes = 9;
+  await expect(large()).rejects.toThrow(/config.json.*its hash is not the hub's/);
+  expect(readdirSync(join(hub.root, "blobs"))).toEqual([]);
+});
+
 test("a broken connection is taken up where it ended", async () => {
   const hub = await startHub();
   hub.send = (response, start) =>
@@ -132,4 +148,27 @@ test("several downloads at once into HF_HUB_CACHE all get the whole file", async
   vi.stubEnv("HF_HUB_CACHE", cache);
   for (const content of await Promise.all([large(), large(), large()])) expect(content.equals(LARGE)).toBe(true);
   expect(readdirSync(join(cache, "models--owner--model", "blobs"))).toHaveLength(2);
+});
+
+test.each(Object.entries(DAMAGES))(
+  "a cached file that is %s is downloaded again, and never used",
+  async (_, damage) => {
+    const hub = await startHub();
+    await large();
+    const files = ["config.json", "large.bin"].map((file) => join(hub.root, "snapshots", "c1", file));
+    const contents = () => files.map((file) => sha256(readFileSync(file)));
+    const sound = contents();
+    for (const file of files) damageFile(file, damage);
+    vi.stubEnv("HF_HUB_OFFLINE", "1");
+    await expect(large()).rejects.toThrow(/undamaged owner\/model\/config.json/);
+    vi.stubEnv("HF_HUB_OFFLINE", "0");
+    await large();
+    expect(contents()).toEqual(sound);
+  },
+);
+
+test("a password in HF_ENDPOINT is not shown", async () => {
+  await startHub();
+  vi.stubEnv("HF_ENDPOINT", process.env.HF_ENDPOINT?.replace("//", "//me:hunter2@"));
+  await expect(large()).rejects.toThrow(/^HF_ENDPOINT cannot hold a password. Set HF_TOKEN instead.$/);
 });

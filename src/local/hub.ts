@@ -5,6 +5,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { usageError } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import { writeWhole } from "../files/write.js";
+import { isSoundBlob, noteDigest } from "./digests.js";
 import {
   cannotDownload,
   findHubFile,
@@ -30,17 +31,24 @@ const SHOWN_FROM_BYTES = 2 ** 20;
 const hubCache = () => variable("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE") ?? join(hubHome(), "hub");
 const isOffline = () => /^(1|true|yes|on)$/i.test(variable("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE") ?? "");
 
+const isUsable = async (path: string) => existsSync(path) && isSoundBlob(path);
+
 /** Downloads into `blobs`, under the name that the hub's own clients use, unless it is there. */
 async function downloadBlob(name: string, commit: string, file: string, blobs: string, observer?: Observer) {
   const { tag, content } = await findHubFile(name, commit, file);
   const blob = join(blobs, tag || randomUUID());
-  if (existsSync(blob)) return blob;
+  if (await isUsable(blob)) return blob;
   function onProgress(doneBytes: number, totalBytes: number) {
     if (totalBytes >= SHOWN_FROM_BYTES)
       observer?.progress?.(`Downloading ${name}/${file}`, doneBytes, totalBytes, "bytes");
   }
   await tidyFolder(blobs);
-  await writeWhole(blob, content(onProgress));
+  let digest = "";
+  await writeWhole(
+    blob,
+    content(onProgress, (checked) => (digest = checked)),
+  );
+  await noteDigest(blob, digest);
   return blob;
 }
 
@@ -66,12 +74,14 @@ export async function openHubModel(nameAndRevision: string, observer?: Observer)
 
   async function listCached() {
     const present = await readdir(join(root, "snapshots", known), { recursive: true });
-    const listed = (await readIfThere(listingOf(known)))?.split("\n");
-    return { commit: known, files: listed ?? present.map((file) => file.replaceAll(sep, "/")) };
+    const listed = (await readIfThere(listingOf(known)))?.split("\n") ?? [];
+    // Both, so that a damaged listing hides no file that is there.
+    return { commit: known, files: [...listed, ...present.map((file) => file.replaceAll(sep, "/"))] };
   }
   async function listNewest(name: string) {
     const listing = await listRevision(name, revision, isCached ? CACHED_PATIENCE_MS : PATIENCE_MS);
-    if (!existsSync(listingOf(listing.commit))) await writeWhole(listingOf(listing.commit), listing.files.join("\n"));
+    const [path, names] = [listingOf(listing.commit), listing.files.join("\n")];
+    if ((await readIfThere(path)) !== names) await writeWhole(path, names);
     if (listing.commit !== known) await writeWhole(reference, listing.commit);
     return listing;
   }
@@ -88,9 +98,10 @@ export async function openHubModel(nameAndRevision: string, observer?: Observer)
     has: (file) => files.includes(file),
     async path(file) {
       const path = join(root, "snapshots", commit, file);
-      if (existsSync(path)) return path;
-      if (isOffline()) throw notCached(`${name}/${file}`);
       try {
+        if (await isUsable(path)) return path;
+        if (isOffline()) throw notCached(`${existsSync(path) ? "An undamaged " : ""}${name}/${file}`);
+        if (existsSync(path)) observer?.notice?.(`${path} is not what the hub gave. Downloading it again.`);
         await addToSnapshot(await downloadBlob(name, commit, file, join(root, "blobs"), observer), path);
       } catch (error) {
         throw cannotDownload(`${name}/${file}`, error);

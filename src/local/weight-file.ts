@@ -1,8 +1,9 @@
-import { stat, utimes } from "node:fs/promises";
+import { utimes } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import { digestOf } from "../core/hash.js";
 import type { Observer } from "../core/progress.js";
+import { checksumPath, isIntact, noteChecksum } from "../files/checksum.js";
 import { cachePath } from "../files/places.js";
 import { writeWhole } from "../files/write.js";
 import { refusal } from "./checkpoint.js";
@@ -62,11 +63,11 @@ export function planWeightFile(weights: Weights) {
       const folder = cachePath("weights");
       const location = digestOf(weights.digest, tensors).slice(0, 32);
       const path = join(folder, location);
-      const existing = await stat(path).catch(() => undefined);
       // The time marks it as in use, unless the cache is read-only.
-      if (existing?.size === totalBytes) await utimes(path, new Date(), new Date()).catch(() => {});
-      else {
+      for (const used of [path, checksumPath(path)]) await utimes(used, new Date(), new Date()).catch(() => {});
+      if (!(await isIntact(path))) {
         await writeWhole(path, content(observer));
+        await noteChecksum(path);
         await tidyFolder(folder, KEPT_BYTES);
       }
       return { folder, location, tensors };

@@ -1,11 +1,8 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { readFile, realpath, stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { messageOf, usageError } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
-import { cachePath } from "../files/places.js";
-import { writeWhole } from "../files/write.js";
 import { type Checkpoint, refusal } from "./checkpoint.js";
+import { sha256OfFile } from "./digests.js";
 import { listSafetensors } from "./safetensors.js";
 import { FLOAT_BYTES, type StoredTensor } from "./stored-tensor.js";
 
@@ -26,22 +23,6 @@ async function weightFiles(checkpoint: Checkpoint<unknown>): Promise<string[]> {
     if (index?.weight_map) return [...new Set(Object.values(index.weight_map))].sort();
   }
   throw refusal(checkpoint.name, "it has neither model.safetensors nor pytorch_model.bin");
-}
-
-/** A file is hashed once for as long as it is untouched. The hub's cache names large files by this same hash. */
-export async function sha256OfFile(path: string): Promise<string> {
-  const real = await realpath(path);
-  const named = /[/\\]blobs[/\\]([0-9a-f]{64})$/.exec(real)?.[1];
-  if (named) return named;
-  const { size, ino, mtimeMs, ctimeMs } = await stat(real);
-  const note = cachePath("digests", digestOf(real, size, ino, mtimeMs, ctimeMs));
-  const noted = await readFile(note, "utf8").catch(() => undefined);
-  if (noted) return noted;
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(real, { highWaterMark: 2 ** 22 })) hash.update(chunk);
-  const digest = hash.digest("hex");
-  await writeWhole(note, digest);
-  return digest;
 }
 
 async function listTensors(path: string): Promise<Map<string, StoredTensor>> {

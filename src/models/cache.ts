@@ -1,37 +1,30 @@
-import { rmSync } from "node:fs";
-import { messageOf } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
 import type { Model, ModelReply, ModelRequest } from "../core/model.js";
 import type { Observer } from "../core/progress.js";
-import { type Database, openDatabase } from "../files/database.js";
+import { optionalFile } from "../files/cache-file.js";
+import type { Database } from "../files/database.js";
 import { cachePath } from "../files/places.js";
 import { wrapModel } from "./limits.js";
 
-function openReplies(path: string) {
-  const database: Database = openDatabase(path);
-  try {
-    database.exec("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT, checksum TEXT)");
-    const select = database.prepare("SELECT reply, checksum FROM replies WHERE key = ?");
-    const insert = database.prepare("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)");
-    return {
-      /** A damaged entry fails its checksum, counts as missing, and is then written over. */
-      read(key: string): ModelReply | undefined {
-        const row = select.get(key) as { reply: string; checksum: string } | undefined;
-        return row && row.checksum === digestOf(key, row.reply) ? JSON.parse(row.reply) : undefined;
-      },
-      write(key: string, reply: ModelReply) {
-        const json = JSON.stringify(reply);
-        insert.run(key, json, digestOf(key, json));
-      },
-      close: () => void database.close(),
-    };
-  } catch (error) {
-    database.close();
-    throw error;
-  }
-}
+const SCHEMA = "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT, checksum TEXT)";
 
-type Replies = ReturnType<typeof openReplies>;
+function prepare(database: Database) {
+  const select = database
+    .prepare("SELECT CAST(reply AS BLOB), CAST(checksum AS BLOB) FROM replies WHERE key = ?")
+    .raw();
+  const insert = database.prepare("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)");
+  return {
+    /** A damaged entry fails its checksum, counts as missing, and is then written over. */
+    read(key: string): ModelReply | undefined {
+      const [json, checksum] = (select.get(key) as unknown[] | undefined)?.map(String) ?? [];
+      return json && checksum === digestOf(key, json) ? JSON.parse(json) : undefined;
+    },
+    write(key: string, reply: ModelReply) {
+      const json = JSON.stringify(reply);
+      insert.run(key, json, digestOf(key, json));
+    },
+  };
+}
 
 /** A sampled reply without a seed has no key: its n samples would be one. */
 function keyOf(identity: string, request: ModelRequest): string | undefined {
@@ -45,31 +38,7 @@ export function withCache(model: Model, observer?: Observer): Model {
   const { identity } = model;
   if (identity === undefined) return model;
   const path = cachePath("replies.sqlite");
-  let replies: Replies | undefined;
-  let state: "sound" | "renewed" | "off" = "sound";
-
-  function use<Value>(action: (replies: Replies) => Value): Value | undefined {
-    if (state === "off") return undefined;
-    try {
-      if (state === "renewed" && !replies) {
-        for (const suffix of ["-wal", "-shm", ""]) rmSync(path + suffix, { force: true });
-      }
-      replies ??= openReplies(path);
-      return action(replies);
-    } catch (error) {
-      close();
-      const damaged = /malformed|not a database|corrupt|no such column|has \d+ columns/i.test(messageOf(error));
-      state = damaged && state === "sound" ? "renewed" : "off";
-      const outcome = state === "off" ? "Going on without it." : "Starting a new one.";
-      observer?.notice?.(`The reply cache ${path} cannot be used (${messageOf(error)}). ${outcome}`);
-      return use(action);
-    }
-  }
-
-  function close() {
-    replies?.close();
-    replies = undefined;
-  }
+  const { use, close } = optionalFile({ title: "The reply cache", path, schema: SCHEMA, prepare, observer });
 
   return wrapModel(model, {
     async generate(request, signal) {
@@ -81,7 +50,6 @@ export function withCache(model: Model, observer?: Observer): Model {
       return reply;
     },
     async close() {
-      state = "off";
       close();
       await model.close?.();
     },

@@ -2,8 +2,11 @@ import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import type { DocumentChunk } from "../documents/chunks.js";
 import type { Document, Skipped } from "../documents/document.js";
+import { isDamage } from "../files/cache-file.js";
+import { sqliteCode } from "../files/database.js";
+import { indexFolder, unusableIndexError } from "./files.js";
 import { readPostings } from "./postings.js";
-import type { Entry, TextStore } from "./text-store.js";
+import { discardTextStore, type Entry, type TextStore } from "./text-store.js";
 
 /** A document without its text. */
 export interface IndexedDocument extends Pick<Document, "source" | "hash" | "title" | "warnings"> {
@@ -68,21 +71,21 @@ export class Corpus {
 
   chunk(id: number): Chunk {
     const owner = this.ownerOf(id);
-    const stored = this.#open().chunk(this.#keyOf(owner), id - owner.firstChunk);
+    const stored = this.#read((store) => store.chunk(this.#keyOf(owner), id - owner.firstChunk));
     return { id, source: owner.source, hash: owner.hash, ...stored };
   }
 
   /** The whole of one of `documents`. */
   read(document: IndexedDocument): Document {
-    return { ...this.#open().document(this.#keyOf(document)), source: document.source };
+    return { ...this.#read((store) => store.document(this.#keyOf(document))), source: document.source };
   }
 
   /** The chunks that hold a term, and how often each does. */
   postings(term: string): { ids: number[]; counts: number[] } {
     const found = { ids: [] as number[], counts: [] as number[] };
-    for (const [segment, steps] of this.#open().postings([...this.#slots.keys()], term)) {
+    for (const [segment, bucket] of this.#read((store) => store.buckets(term))) {
       const slots = this.#slots.get(segment);
-      readPostings(steps, (slot, count) => {
+      readPostings(bucket, term, (slot, count) => {
         const id = slots?.get(slot);
         if (id === undefined) return;
         found.ids.push(id);
@@ -103,8 +106,18 @@ export class Corpus {
     return key;
   }
 
-  #open(): TextStore {
+  /** Damage that shows only now cannot be mended in place, since the documents may have changed meanwhile. */
+  #read<Value>(read: (store: TextStore) => Value): Value {
     if (!this.#store) throw usageError("The index is closed.");
-    return this.#store;
+    try {
+      return read(this.#store);
+    } catch (error) {
+      if (!isDamage(error)) throw sqliteCode(error) ? unusableIndexError(error) : error;
+      discardTextStore();
+      throw usageError(
+        `The index in ${indexFolder()} was damaged, and has been cleared. The next command makes it again.`,
+        error,
+      );
+    }
   }
 }

@@ -1,30 +1,29 @@
-import { join } from "node:path";
-import { messageOf, usageError } from "../core/errors.js";
-import { type Database, openDatabase } from "../files/database.js";
+import { rmSync } from "node:fs";
+import { usageError } from "../core/errors.js";
+import type { Database } from "../files/database.js";
 import { cachePath } from "../files/places.js";
+import { reasonOf } from "../files/read.js";
 
 /** Raise it when the tables change, or when the same document would get other chunks or terms. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
-export const indexFolder = (): string => cachePath(`index-v${INDEX_VERSION}`);
+export const indexFolder = (version = INDEX_VERSION): string => cachePath(`index-v${version}`);
+
+/** They hold the text of documents, which nothing would delete any more. */
+export function removeEarlierIndexes(): void {
+  for (let version = 1; version < INDEX_VERSION; version++) {
+    rmSync(indexFolder(version), { recursive: true, force: true });
+  }
+}
+
+export const INDEX_PRAGMAS = `PRAGMA journal_size_limit = ${2 ** 22}; PRAGMA secure_delete = FAST;`;
 
 export const unusableIndexError = (cause: unknown): Error =>
   usageError(
-    `Cannot use the index in ${indexFolder()}: ${messageOf(cause)}. ` +
-      "Delete that folder to have it made again, or set FAIRMARK_CACHE to another place.",
+    `Cannot use the index in ${indexFolder()}: ${reasonOf(cause)}. ` +
+      "Make room on its disk, delete that folder to have it made again, or set FAIRMARK_CACHE to another place.",
     cause,
   );
-
-/** One of the index's SQLite files, with its tables. */
-export function openIndexFile(name: string, schema: string): Database {
-  try {
-    const database = openDatabase(join(indexFolder(), name));
-    database.exec(`PRAGMA journal_size_limit = ${2 ** 22}; PRAGMA secure_delete = FAST; ${schema}`);
-    return database;
-  } catch (error) {
-    throw unusableIndexError(error);
-  }
-}
 
 /** A query that gives its rows as tuples. */
 export function queryOf<Row extends unknown[]>(database: Database, sql: string): (...values: unknown[]) => Row[] {

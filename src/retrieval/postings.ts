@@ -1,15 +1,25 @@
+import { crc32 } from "node:zlib";
 import { termsOf } from "./terms.js";
 
 /** This bounds the memory that indexing takes, however large one document is. */
 const TERMS_PER_BLOCK = 1_000_000;
+/** Several fit in one of SQLite's pages. */
+const STEPS_PER_BUCKET = 200;
+
+/**
+ * The postings of a run of slots, as a hash table. Every bucket is stored, so damage cannot pass for a term that no text
+ * has. A bucket has a line for each of its terms: the term and its steps, both in JSON.
+ */
+export type Block = string[];
+
+export const bucketOf = (term: string, bucketCount: number): number => crc32(term) % bucketCount;
 
 /**
  * Turns texts into an inverted index. Each text takes the next slot. A term's postings are the steps from one slot
  * that holds it to the next, so a step of 0 is a repeat within a text.
  */
 export class PostingsWriter {
-  /** Each a JSON object from term to postings, themselves JSON, for a run of slots. */
-  readonly #blocks: string[] = [];
+  readonly #blocks: Block[] = [];
   #open = new Map<string, { last: number; steps: number[] }>();
   #termCount = 0;
   slotCount = 0;
@@ -37,21 +47,25 @@ export class PostingsWriter {
     return this.#blocks.length > 0 || this.#termCount >= TERMS_PER_BLOCK;
   }
 
-  finish(): readonly string[] {
-    // In order, since SQLite appends several times faster than it inserts.
-    const entries = [...this.#open.keys()]
-      .sort()
-      .map((term) => `${JSON.stringify(term)}:"${JSON.stringify(this.#open.get(term)?.steps)}"`);
-    this.#blocks.push(`{${entries.join(",")}}`);
+  finish(): readonly Block[] {
+    const buckets: Block = new Array(1 + Math.floor(this.#termCount / STEPS_PER_BUCKET)).fill("");
+    for (const [term, { steps }] of this.#open) {
+      buckets[bucketOf(term, buckets.length)] += `\n${JSON.stringify(term)}${JSON.stringify(steps)}`;
+    }
+    this.#blocks.push(buckets);
     this.#open = new Map();
     this.#termCount = 0;
     return this.#blocks;
   }
 }
 
-/** Calls `visit` for each slot in one block's postings of a term. */
-export function readPostings(postings: string, visit: (slot: number, count: number) => void): void {
-  const steps: number[] = JSON.parse(postings);
+/** Calls `visit` for each slot that has the term, going by the term's bucket in one block. */
+export function readPostings(bucket: Buffer, term: string, visit: (slot: number, count: number) => void): void {
+  const label = `\n${JSON.stringify(term)}`;
+  const found = bucket.indexOf(label);
+  if (found < 0) return;
+  const start = found + Buffer.byteLength(label);
+  const steps: number[] = JSON.parse(bucket.toString("latin1", start, bucket.indexOf("]", start) + 1));
   let slot = 0;
   for (let at = 0; at < steps.length; ) {
     const first = at;

@@ -29,7 +29,7 @@ it("counts a term's repeats in each slot", () => {
   const writer = new PostingsWriter();
   for (const text of ["tea tea", "milk", "tea", "tea milk tea tea"]) writer.add(text);
   const found: number[][] = [];
-  readPostings(JSON.parse(String(writer.finish()[0]))["=tea"], (slot, count) => found.push([slot, count]));
+  readPostings(Buffer.from(writer.finish().flat().join("")), "=tea", (slot, count) => found.push([slot, count]));
   expect(found).toEqual([
     [0, 2],
     [2, 1],

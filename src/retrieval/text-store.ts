@@ -1,6 +1,10 @@
+import { join } from "node:path";
 import type { DocumentChunk } from "../documents/chunks.js";
 import type { Document } from "../documents/document.js";
-import { LIST, openIndexFile, queryOf } from "./files.js";
+import { Damage, discardDatabase, isDamage, sealed, unsealed } from "../files/cache-file.js";
+import { commit, type Database, openDatabase } from "../files/database.js";
+import { INDEX_PRAGMAS, indexFolder, LIST, queryOf, removeEarlierIndexes, unusableIndexError } from "./files.js";
+import { type Block, bucketOf } from "./postings.js";
 
 /** What an open index holds in memory of each document. */
 export interface Entry extends Pick<Document, "hash" | "title" | "warnings"> {
@@ -22,12 +26,13 @@ export interface Prepared {
 
 // Documents that were indexed together share a segment: one inverted index that is never changed. A corpus is a list
 // of sources at one chunk size, and uses only its own members' slots in each segment.
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY AUTOINCREMENT);
-  CREATE TABLE IF NOT EXISTS postings (segment, term, block, steps, PRIMARY KEY (segment, term, block)) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, segment INTEGER, entry TEXT);
-  CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, document TEXT);
-  CREATE TABLE IF NOT EXISTS chunks (key TEXT, number INTEGER, text_hash TEXT, chunk TEXT, PRIMARY KEY (key, number));
+// Whatever a search reads is a sealed row that must be there.
+const SCHEMA = `${INDEX_PRAGMAS}
+  CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB);
+  CREATE TABLE IF NOT EXISTS buckets (id INTEGER PRIMARY KEY, data BLOB);
+  CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, segment INTEGER, data BLOB);
+  CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, data BLOB);
+  CREATE TABLE IF NOT EXISTS chunks (key TEXT, number INTEGER, text_hash TEXT, data BLOB, PRIMARY KEY (key, number));
   CREATE INDEX IF NOT EXISTS chunks_by_text ON chunks (text_hash);
   CREATE TABLE IF NOT EXISTS members (corpus TEXT, key TEXT, PRIMARY KEY (corpus, key)) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS members_by_key ON members (key);
@@ -36,22 +41,48 @@ const SCHEMA = `
 /** A file that could not be read is tried again after this, in case the cause was the machine's. */
 const RETRY_AFTER_MS = 10 * 60_000;
 
+/** A bucket's id is its segment's times this, plus its place in the segment. */
+const BUCKETS_PER_SEGMENT = 2 ** 24;
+
+const textStorePath = () => join(indexFolder(), "text.db");
+export const discardTextStore = (): void => discardDatabase(textStorePath());
+
+function openFile(): Database {
+  try {
+    removeEarlierIndexes();
+    return openDatabase(textStorePath(), SCHEMA);
+  } catch (error) {
+    throw isDamage(error) ? error : unusableIndexError(error);
+  }
+}
+
+function checked(key: string, data: unknown): Buffer {
+  const content = unsealed(key, data);
+  if (!content) throw new Damage("a part of it is missing or altered");
+  return content;
+}
+
+const sealedJson = (key: string, value: unknown) => sealed(key, JSON.stringify(value));
+const checkedJson = (key: string, data: unknown) => JSON.parse(checked(key, data).toString());
+
 /** The documents, chunks and postings of every corpus, by content. */
 export class TextStore {
-  readonly #database = openIndexFile("text.db", SCHEMA);
+  readonly #database = openFile();
   readonly #entry = queryOf(this.#database, "SELECT 1 FROM entries WHERE key = ?");
-  readonly #chunk = queryOf<[string]>(this.#database, "SELECT chunk FROM chunks WHERE key = ? AND number = ?");
-  readonly #postings = queryOf<[number, string]>(
+  readonly #chunk = queryOf(this.#database, "SELECT CAST(data AS BLOB) FROM chunks WHERE key = ? AND number = ?");
+  readonly #buckets = queryOf(
     this.#database,
-    `SELECT segment, steps FROM postings WHERE segment IN ${LIST} AND term = ?`,
+    "SELECT CAST(data AS BLOB) FROM json_each(?) LEFT JOIN buckets ON buckets.id = value",
   );
+  /** Of the documents that were frozen. */
+  readonly #blocks: { segment: number; firstBucket: number; bucketCount: number }[] = [];
 
   has(key: string): boolean {
     return this.#entry(key).length > 0;
   }
 
   failure(key: string): string | undefined {
-    return this.#column("SELECT reason FROM failures WHERE key = ? AND retry_at > ?", key, Date.now())[0];
+    return this.#column("SELECT CAST(reason AS BLOB) FROM failures WHERE key = ? AND retry_at > ?", key, Date.now())[0];
   }
 
   addFailure(key: string, reason: string): void {
@@ -60,22 +91,19 @@ export class TextStore {
   }
 
   /** All or nothing. A document that another command has stored meanwhile stays as it is. */
-  addSegment(corpus: string, documents: readonly Prepared[], postingBlocks: readonly string[]): void {
-    this.#write(() => {
+  addSegment(corpus: string, documents: readonly Prepared[], blocks: readonly Block[]): void {
+    commit(this.#database, () => {
       const fresh = documents.filter(({ key }) => !this.has(key));
       if (fresh.length === 0) return;
-      const segment = this.#run("INSERT INTO segments DEFAULT VALUES").lastInsertRowid;
-      for (const [block, postings] of postingBlocks.entries()) {
-        this.#run("INSERT INTO postings SELECT ?, key, ?, value FROM json_each(?)", segment, block, postings);
-      }
+      const segment = this.#addBlocks(blocks);
       const addEntry = this.#database.prepare("INSERT INTO entries VALUES (?, ?, ?)");
       const addDocument = this.#database.prepare("INSERT INTO documents VALUES (?, ?)");
       const addChunk = this.#database.prepare("INSERT INTO chunks VALUES (?, ?, ?, ?)");
       for (const { key, entry, document, chunks } of fresh) {
-        addEntry.run([key, segment, JSON.stringify(entry)]);
-        addDocument.run([key, JSON.stringify(document)]);
+        addEntry.run([key, segment, sealedJson(`entry ${key} ${segment}`, entry)]);
+        addDocument.run([key, sealedJson(key, document)]);
         for (const [number, chunk] of chunks.entries()) {
-          addChunk.run([key, number, entry.textHashes[number], JSON.stringify(chunk)]);
+          addChunk.run([key, number, entry.textHashes[number], sealedJson(`${key} ${number}`, chunk)]);
         }
       }
       this.#addMembers(
@@ -88,10 +116,10 @@ export class TextStore {
   /** Deletes the documents that leave the corpus and are in no other. Gives the text hashes that no chunk has any more. */
   setMembers(corpus: string, keys: readonly string[]): string[] {
     const wanted = new Set(keys);
-    const earlier = this.#column("SELECT key FROM members WHERE corpus = ?", corpus);
+    const earlier = this.#column("SELECT CAST(key AS BLOB) FROM members WHERE corpus = ?", corpus);
     const left = JSON.stringify(earlier.filter((key) => !wanted.has(key)));
     if (left === "[]" && earlier.length === wanted.size) return [];
-    return this.#write(() => {
+    return commit(this.#database, () => {
       this.#addMembers(corpus, keys);
       this.#run(`DELETE FROM members WHERE corpus = ? AND key IN ${LIST}`, corpus, left);
       return this.#delete(JSON.stringify(this.#unreferenced(left, "members", "key")));
@@ -104,25 +132,39 @@ export class TextStore {
    */
   freeze(keys: readonly string[]): Map<string, Entry & { segment: number }> | undefined {
     this.#database.exec("BEGIN");
-    const sql = `SELECT key, segment, entry FROM entries WHERE key IN ${LIST}`;
-    const rows = queryOf<[string, number, string]>(this.#database, sql)(JSON.stringify(keys));
-    if (rows.length === keys.length) {
-      return new Map(rows.map(([key, segment, entry]) => [key, { ...JSON.parse(entry), segment }]));
+    const sql = `SELECT value, CAST(segment AS INTEGER), CAST(data AS BLOB)
+      FROM json_each(?) CROSS JOIN entries ON entries.key = value`;
+    const rows = queryOf<[string, number, unknown]>(this.#database, sql)(JSON.stringify(keys));
+    if (rows.length < keys.length) {
+      if (keys.every((key) => this.has(key))) throw new Damage("it lists a document that it lacks");
+      this.#database.exec("ROLLBACK");
+      return undefined;
     }
-    this.#database.exec("ROLLBACK");
-    return undefined;
+    for (const segment of new Set(rows.map(([, segment]) => segment))) {
+      let firstBucket = segment * BUCKETS_PER_SEGMENT;
+      for (const bucketCount of checkedJson(`segment ${segment}`, this.#data("segments", "id", segment))) {
+        this.#blocks.push({ segment, firstBucket, bucketCount });
+        firstBucket += bucketCount;
+      }
+    }
+    return new Map(
+      rows.map(([key, segment, data]) => [key, { ...checkedJson(`entry ${key} ${segment}`, data), segment }]),
+    );
   }
 
   document(key: string): Document {
-    return JSON.parse(String(this.#column("SELECT document FROM documents WHERE key = ?", key)[0]));
+    return checkedJson(key, this.#data("documents", "key", key));
   }
 
   chunk(key: string, number: number): DocumentChunk {
-    return JSON.parse(String(this.#chunk(key, number)[0]?.[0]));
+    return checkedJson(`${key} ${number}`, this.#chunk(key, number)[0]?.[0]);
   }
 
-  postings(segments: readonly number[], term: string): [segment: number, steps: string][] {
-    return this.#postings(JSON.stringify(segments), term);
+  /** Where the term is, if anywhere, in each block of the frozen documents. */
+  buckets(term: string): [segment: number, bucket: Buffer][] {
+    const ids = this.#blocks.map(({ firstBucket, bucketCount }) => firstBucket + bucketOf(term, bucketCount));
+    const rows = this.#buckets(JSON.stringify(ids));
+    return this.#blocks.map(({ segment }, at) => [segment, checked(`bucket ${ids[at]}`, rows[at]?.[0])]);
   }
 
   close(): void {
@@ -130,17 +172,31 @@ export class TextStore {
     this.#database.close();
   }
 
+  /** Gives their segment. */
+  #addBlocks(blocks: readonly Block[]): number {
+    const segment = Number(this.#run("INSERT INTO segments DEFAULT VALUES").lastInsertRowid);
+    const sizes = blocks.map(({ length }) => length);
+    this.#run("UPDATE segments SET data = ? WHERE id = ?", sealedJson(`segment ${segment}`, sizes), segment);
+    const addBucket = this.#database.prepare("INSERT INTO buckets VALUES (?, ?)");
+    let id = segment * BUCKETS_PER_SEGMENT;
+    for (const bucket of blocks.flat()) addBucket.run([id, sealed(`bucket ${id++}`, bucket)]);
+    return segment;
+  }
+
   #addMembers(corpus: string, keys: readonly string[]): void {
     this.#run("INSERT OR IGNORE INTO members SELECT ?, value FROM json_each(?)", corpus, JSON.stringify(keys));
   }
 
   #delete(keys: string): string[] {
-    const textHashes = this.#column(`SELECT DISTINCT text_hash FROM chunks WHERE key IN ${LIST}`, keys);
+    const textHashes = this.#column(`SELECT DISTINCT CAST(text_hash AS BLOB) FROM chunks WHERE key IN ${LIST}`, keys);
     for (const table of ["entries", "documents", "chunks"])
       this.#run(`DELETE FROM ${table} WHERE key IN ${LIST}`, keys);
-    const emptied = "(SELECT id FROM segments EXCEPT SELECT segment FROM entries)";
-    this.#run(`DELETE FROM postings WHERE segment IN ${emptied}`);
-    this.#run(`DELETE FROM segments WHERE id IN ${emptied}`);
+    const emptied = "SELECT id FROM segments EXCEPT SELECT segment FROM entries";
+    for (const [segment] of queryOf<[number]>(this.#database, emptied)()) {
+      const first = segment * BUCKETS_PER_SEGMENT;
+      this.#run("DELETE FROM buckets WHERE id >= ? AND id < ?", first, first + BUCKETS_PER_SEGMENT);
+      this.#run("DELETE FROM segments WHERE id = ?", segment);
+    }
     return this.#unreferenced(JSON.stringify(textHashes), "chunks", "text_hash");
   }
 
@@ -150,14 +206,14 @@ export class TextStore {
   }
 
   #column(sql: string, ...values: unknown[]): string[] {
-    return queryOf<[string]>(this.#database, sql)(...values).flat();
+    return queryOf(this.#database, sql)(...values).map(([value]) => String(value));
+  }
+
+  #data(table: "segments" | "documents", column: "id" | "key", value: unknown): unknown {
+    return queryOf(this.#database, `SELECT CAST(data AS BLOB) FROM ${table} WHERE ${column} = ?`)(value)[0]?.[0];
   }
 
   #run(sql: string, ...values: unknown[]) {
     return this.#database.prepare(sql).run(values);
-  }
-
-  #write<Result>(work: () => Result): Result {
-    return this.#database.transaction(work).immediate();
   }
 }

@@ -1,18 +1,20 @@
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { groupBy } from "../core/collections.js";
-import { usageError } from "../core/errors.js";
+import { messageOf, usageError } from "../core/errors.js";
 import { digestOf, sha256 } from "../core/hash.js";
 import { chunksOf } from "../documents/chunks.js";
 import type { Document, Skipped } from "../documents/document.js";
 import { parseSource } from "../documents/read.js";
 import { isUrl, listSources, loadSource, nothingReadError, READER_VERSION } from "../documents/sources.js";
+import { isDamage } from "../files/cache-file.js";
+import { sqliteCode } from "../files/database.js";
 import { withoutSecrets } from "../models/names.js";
 import type { Control } from "../run/loop.js";
 import { Corpus } from "./corpus.js";
-import { unusableIndexError } from "./files.js";
+import { indexFolder, unusableIndexError } from "./files.js";
 import { PostingsWriter } from "./postings.js";
-import { type Prepared, TextStore } from "./text-store.js";
+import { discardTextStore, type Prepared, TextStore } from "./text-store.js";
 import { VectorStore } from "./vector-store.js";
 import { forEachAtOnce } from "./work.js";
 
@@ -140,8 +142,7 @@ function forgetVectors(textHashes: readonly string[]): void {
   }
 }
 
-/** Brings the stored index in line with the sources, and opens it. Only content that is new is parsed. */
-export async function openCorpus(from: CorpusSource, chunkSize: number, control: Control = {}): Promise<Corpus> {
+async function updatedCorpus(from: CorpusSource, chunkSize: number, control: Control): Promise<Corpus> {
   const names = "documents" in from ? [from.name] : from;
   const corpus = digestOf("documents" in from, names.map(absoluteSource).sort(), chunkSize);
   const store = new TextStore();
@@ -159,6 +160,20 @@ export async function openCorpus(from: CorpusSource, chunkSize: number, control:
     throw usageError("The documents keep changing while they are indexed. Try again later.");
   } catch (error) {
     store.close();
-    throw String(Object(error).code).startsWith("SQLITE") ? unusableIndexError(error) : error;
+    throw error;
   }
+}
+
+/** Brings the stored index in line with the sources, and opens it. Only content that is new is parsed. */
+export function openCorpus(from: CorpusSource, chunkSize: number, control: Control = {}): Promise<Corpus> {
+  return updatedCorpus(from, chunkSize, control)
+    .catch((error) => {
+      if (!isDamage(error)) throw error;
+      control.observer?.notice?.(`The index in ${indexFolder()} is damaged (${messageOf(error)}). Making it again.`);
+      discardTextStore();
+      return updatedCorpus(from, chunkSize, control);
+    })
+    .catch((error) => {
+      throw sqliteCode(error) || isDamage(error) ? unusableIndexError(error) : error;
+    });
 }

@@ -1,4 +1,8 @@
-import { LIST, openIndexFile, queryOf } from "./files.js";
+import { join } from "node:path";
+import type { Observer } from "../core/progress.js";
+import { type CacheFile, floatsOf, renewingFile, sealed, unsealed } from "../files/cache-file.js";
+import { commit, type Database } from "../files/database.js";
+import { INDEX_PRAGMAS, indexFolder, LIST, queryOf, unusableIndexError } from "./files.js";
 
 /** A text's unit vectors, one for each of its windows, end to end. */
 export interface TextVectors {
@@ -6,52 +10,76 @@ export interface TextVectors {
   values: Float32Array;
 }
 
-const SCHEMA = `
+const SCHEMA = `${INDEX_PRAGMAS}
   CREATE TABLE IF NOT EXISTS vectors (
     text_hash TEXT, embedder TEXT, width INTEGER, data BLOB, PRIMARY KEY (text_hash, embedder)
   )`;
 
+const prepare = (database: Database) => ({
+  database,
+  absent: queryOf<[string]>(
+    database,
+    "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE text_hash = value AND embedder = ?)",
+  ),
+  read: queryOf<[string, number, unknown]>(
+    database,
+    `SELECT value, CAST(width AS INTEGER), CAST(data AS BLOB)
+     FROM json_each(?) CROSS JOIN vectors ON text_hash = value AND embedder = ?`,
+  ),
+});
+
+type Tools = ReturnType<typeof prepare>;
+
+const sealOf = (embedder: string, textHash: string, width: number) => `${embedder} ${textHash} ${width}`;
+
 /** Vectors by embedder and by the text itself, so that a change in one place of a file costs one chunk's embedding. */
 export class VectorStore {
-  readonly #database = openIndexFile("vectors.db", SCHEMA);
-  readonly #absent = queryOf<[string]>(
-    this.#database,
-    "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE text_hash = value AND embedder = ?)",
-  );
-  readonly #read = queryOf<[string, number, Uint8Array]>(
-    this.#database,
-    `SELECT text_hash, width, data FROM vectors WHERE text_hash IN ${LIST} AND embedder = ?`,
-  );
+  readonly #file: CacheFile<Tools>;
 
-  missing(embedder: string, textHashes: readonly string[]): string[] {
-    return this.#absent(JSON.stringify(textHashes), embedder).flat();
+  constructor(observer?: Observer) {
+    const path = join(indexFolder(), "vectors.db");
+    this.#file = renewingFile({ title: "The file of vectors", path, schema: SCHEMA, prepare, observer });
   }
 
+  missing(embedder: string, textHashes: readonly string[]): string[] {
+    return this.#use(({ absent }) => absent(JSON.stringify(textHashes), embedder).flat());
+  }
+
+  /** Damaged vectors are left out, like absent ones. */
   read(embedder: string, textHashes: readonly string[]): Map<string, TextVectors> {
-    const rows = this.#read(JSON.stringify(textHashes), embedder);
-    return new Map(
-      rows.map(([textHash, width, { buffer, byteOffset, byteLength }]) => [
-        textHash,
-        { width, values: new Float32Array(buffer, byteOffset, byteLength / Float32Array.BYTES_PER_ELEMENT) },
-      ]),
-    );
+    const found = new Map<string, TextVectors>();
+    for (const [textHash, width, data] of this.#use(({ read }) => read(JSON.stringify(textHashes), embedder))) {
+      const bytes = unsealed(sealOf(embedder, textHash, width), data);
+      if (bytes) found.set(textHash, { width, values: floatsOf(bytes) });
+    }
+    return found;
   }
 
   add(embedder: string, rows: readonly [textHash: string, TextVectors][]): void {
-    const insert = this.#database.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?)");
-    const insertAll = this.#database.transaction(() => {
-      for (const [textHash, { width, values }] of rows) {
-        insert.run([textHash, embedder, width, Buffer.from(values.buffer, values.byteOffset, values.byteLength)]);
-      }
+    this.#use(({ database }) => {
+      const insert = database.prepare("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)");
+      commit(database, () => {
+        for (const [textHash, { width, values }] of rows) {
+          insert.run([textHash, embedder, width, sealed(sealOf(embedder, textHash, width), values)]);
+        }
+      });
     });
-    insertAll.immediate();
   }
 
   delete(textHashes: readonly string[]): void {
-    this.#database.prepare(`DELETE FROM vectors WHERE text_hash IN ${LIST}`).run([JSON.stringify(textHashes)]);
+    const sql = `DELETE FROM vectors WHERE text_hash IN ${LIST}`;
+    this.#use(({ database }) => database.prepare(sql).run([JSON.stringify(textHashes)]));
   }
 
   close(): void {
-    this.#database.close();
+    this.#file.close();
+  }
+
+  #use<Value>(action: (tools: Tools) => Value): Value {
+    try {
+      return this.#file.use(action);
+    } catch (error) {
+      throw unusableIndexError(error);
+    }
   }
 }

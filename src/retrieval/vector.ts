@@ -35,7 +35,7 @@ export function similarity({ width, values: first }: TextVectors, { values: seco
 
 /** One corpus under one embedder. */
 export class VectorIndex {
-  readonly #store = new VectorStore();
+  readonly #store: VectorStore;
   /** By the id of the first chunk in each. */
   readonly #kept = new Map<number, TextVectors[]>();
   #keptBytes = 0;
@@ -44,7 +44,9 @@ export class VectorIndex {
     private readonly corpus: Corpus,
     private readonly embedder: Embedder,
     private readonly control: Control,
-  ) {}
+  ) {
+    this.#store = new VectorStore(control.observer);
+  }
 
   /** Embeds the chunks that the store has no vectors for. */
   async complete(): Promise<void> {
@@ -67,6 +69,7 @@ export class VectorIndex {
     const textHashes = ids.map((id) => itemAt(this.corpus.textHashes, id));
     const stored = this.#store.read(this.embedder.identity, textHashes);
     // A later command deletes the vectors of text that has left the documents, while this index still has that text.
+    // Damaged ones are made again in the same way.
     const deleted = ids.filter((_, at) => !stored.has(itemAt(textHashes, at)));
     for (const [textHash, vectors] of await this.#embedChunks(deleted)) stored.set(textHash, vectors);
     return textHashes.map((textHash) => stored.get(textHash) as TextVectors);

@@ -1,6 +1,6 @@
-import { messageOf } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
-import { type Database, openDatabase } from "../files/database.js";
+import { floatsOf, optionalFile, sealed, unsealed } from "../files/cache-file.js";
+import { commit, type Database } from "../files/database.js";
 
 interface MemoryCache {
   get(key: string): Float32Array | undefined;
@@ -43,6 +43,8 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE, data BLOB NOT NULL);
   CREATE INDEX IF NOT EXISTS entries_by_use ON entries (used_ms, bytes);
   PRAGMA foreign_keys = ON`;
+/** Releases that do not check their rows may share the file, and must not find these. */
+const rowKey = (key: string) => `sealed ${key}`;
 const TOUCH = "UPDATE entries SET used_ms = ? WHERE key = ?";
 
 interface DiskCache {
@@ -57,36 +59,28 @@ interface DiskCache {
  */
 export function diskCache(path: string, maxBytes: number, observer?: Observer): DiskCache {
   const openedMs = Date.now();
-  let database: Database | undefined;
-  let usable = true;
-
-  // The cache only saves time, so a full disk or a damaged file must not cost a score.
-  function transact(work: (database: Database) => void): void {
-    if (!usable) return;
-    try {
-      if (!database) {
-        database = openDatabase(path);
-        database.exec(SCHEMA);
-      }
-      database.transaction(work).immediate(database);
-    } catch (error) {
-      usable = false;
-      observer?.notice?.(`BERTScore goes on without its cache, ${path}: ${messageOf(error)}.`);
-    }
-  }
+  const prepare = (database: Database) => database;
+  const file = optionalFile({ title: "BERTScore's cache", path, schema: SCHEMA, prepare, observer });
+  const transact = (work: (database: Database) => void) =>
+    file.use((database) => commit(database, () => work(database)));
 
   return {
     get(keys) {
       const found = new Map<string, Float32Array>();
       if (keys.length === 0) return found;
       transact((database) => {
-        const read = database.prepare("SELECT data FROM vectors WHERE key = ?");
+        const read = database.prepare("SELECT CAST(data AS BLOB) FROM vectors WHERE key = ?").raw();
         const touch = database.prepare(TOUCH);
         for (const key of keys) {
-          const row = read.get([key]) as { data: Uint8Array } | undefined;
+          const row = read.get([rowKey(key)]) as [unknown] | undefined;
           if (!row) continue;
-          found.set(key, new Float32Array(new Uint8Array(row.data).buffer));
-          touch.run([openedMs, key]);
+          const bytes = unsealed(key, row[0]);
+          if (bytes) {
+            found.set(key, floatsOf(bytes).slice());
+            touch.run([openedMs, rowKey(key)]);
+          } else {
+            database.prepare("DELETE FROM entries WHERE key = ?").run([rowKey(key)]);
+          }
         }
       });
       return found;
@@ -96,30 +90,27 @@ export function diskCache(path: string, maxBytes: number, observer?: Observer): 
       if (entries.size === 0) return;
       transact((database) => {
         const evict = database.prepare(
-          "DELETE FROM entries WHERE key = (SELECT key FROM entries WHERE used_ms < ? ORDER BY used_ms LIMIT 1) RETURNING bytes",
+          "DELETE FROM entries WHERE key = (SELECT key FROM entries WHERE used_ms < ? ORDER BY used_ms LIMIT 1) RETURNING CAST(bytes AS INTEGER) AS bytes",
         );
         const touch = database.prepare(TOUCH);
         const add = database.prepare("INSERT INTO entries VALUES (?, ?, ?)");
         const fill = database.prepare("INSERT INTO vectors VALUES (?, ?)");
         let { bytes } = database.prepare("SELECT total(bytes) AS bytes FROM entries").get() as { bytes: number };
-        for (const [key, { buffer, byteOffset, byteLength }] of entries) {
-          if (touch.run([openedMs, key]).changes > 0) continue;
+        for (const [key, vectors] of entries) {
+          const { byteLength } = vectors;
+          if (touch.run([openedMs, rowKey(key)]).changes > 0) continue;
           while (bytes + byteLength > maxBytes) {
             const [evicted] = evict.all([openedMs]) as { bytes: number }[];
             if (!evicted) return;
             bytes -= evicted.bytes;
           }
-          add.run([key, byteLength, openedMs]);
-          fill.run([key, Buffer.from(buffer, byteOffset, byteLength)]);
+          add.run([rowKey(key), byteLength, openedMs]);
+          fill.run([rowKey(key), sealed(key, vectors)]);
           bytes += byteLength;
         }
       });
     },
 
-    close() {
-      usable = false;
-      database?.close();
-      database = undefined;
-    },
+    close: file.close,
   };
 }

@@ -151,11 +151,11 @@ describe("the caches", () => {
     later.close();
   });
 
-  it("go on without a damaged file, and say so once", () => {
+  it("replace a damaged file, and say so once", () => {
     const notice = vi.fn();
     const cache = diskCache(scratchFile("vectors.sqlite", "not a database ".repeat(99)), 24, { notice });
     cache.set(entries("a"));
-    expect(cache.get(["a"]).size).toBe(0);
+    expect(cache.get(["a"])).toEqual(entries("a"));
     expect(notice).toHaveBeenCalledOnce();
   });
 });

@@ -7,6 +7,8 @@ export type Trouble =
   /** A dropped connection, a server error or a broken reply. */
   | "passing"
   | "busy"
+  /** No reply in all the time that it was given. */
+  | "silent"
   | "key"
   | "quota"
   | "not-found"

@@ -11,7 +11,12 @@ import { TIMING } from "./patience.js";
 
 beforeEach(() => {
   const quick = { firstBackoffMs: 1, longestBackoffMs: 4, longestRateLimitBackoffMs: 4 };
-  Object.assign(TIMING, quick, { firstPatienceMs: 60_000, leastPatienceMs: 10_000 });
+  Object.assign(TIMING, quick, {
+    firstPatienceMs: 60_000,
+    leastPatienceMs: 10_000,
+    firstSilenceMs: 300_000,
+    outageMs: 60_000,
+  });
 });
 
 async function scripted(script: (call: ModelCall) => Scripted | Promise<Scripted>) {
@@ -67,6 +72,36 @@ it("gives up on a server that never replies", async () => {
   Object.assign(TIMING, { firstPatienceMs: 5, leastPatienceMs: 10 });
   const { model } = await scripted(() => ({ fault: "hang" }));
   await expect(askAll(model, 1)).rejects.toMatchObject({ kind: "fault", message: expect.stringMatching("no reply") });
+});
+
+it("stops soon at a server that accepts and never replies, and repeats only one request meanwhile", async () => {
+  Object.assign(TIMING, { firstPatienceMs: 50, leastPatienceMs: 50, firstSilenceMs: 300 });
+  const { model, calls } = await scripted(() => ({ fault: "hang" }));
+  const outcomes = await Promise.all(numbers(500).map((text) => model.generate(chat(text)).catch(kindOf)));
+  expect(new Set(outcomes)).toEqual(new Set(["halt"]));
+  expect(new Set(calls.map(({ prompt }) => prompt)).size).toBe(8);
+  expect(new Set(calls.slice(8).map(({ prompt }) => prompt)).size).toBe(1);
+});
+
+it.each<Scripted>([{ fault: "hang" }, { fault: "drop" }, { status: 502 }, { status: 401 }])(
+  "sends nothing that was queued once the server has gone for good with %j",
+  async (gone) => {
+    Object.assign(TIMING, { leastPatienceMs: 20, firstSilenceMs: 200, outageMs: 0 });
+    const { model, calls } = await scripted(({ index }) => (index < 5 ? "yes" : gone));
+    const outcomes = await Promise.all(numbers(500).map(() => model.generate(chat("one")).then(() => "reply", kindOf)));
+    expect(outcomes.filter((outcome) => outcome === "fault").length).toBeLessThan(3);
+    expect(outcomes.at(-1)).toMatch(/halt|usage/);
+    expect(calls.length).toBeLessThan(150);
+  },
+);
+
+it("sends nothing twice within FAIRMARK_REPLY_SECONDS", async () => {
+  Object.assign(TIMING, { firstPatienceMs: 10, leastPatienceMs: 10, firstSilenceMs: 30 });
+  vi.stubEnv("FAIRMARK_REPLY_SECONDS", "60");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { model, calls } = await scripted(({ prompt }) => sleep(150, prompt));
+  expect(await askAll(model, 3)).toEqual(numbers(3));
+  expect(calls).toHaveLength(3);
 });
 
 it("slows down to what a server can take, and recovers", async () => {
@@ -141,7 +176,7 @@ it("faults while one prompt fails, and halts when all do", async () => {
   const kinds: string[] = [];
   for (const text of "aaaaaabcde") kinds.push(await model.generate(chat(text)).then(String, kindOf));
   expect(kinds).toEqual([...Array(9).fill("fault"), "halt"]);
-  expect(calls).toHaveLength(12 + 9 * 3);
+  expect(calls).toHaveLength(12 + 5 + 4 * 3);
 });
 
 it("drops waiting and running requests on an abort", async () => {

@@ -1,20 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
-import { fault, halt, usageError } from "../core/errors.js";
+import { halt, kindOf } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import { CallError } from "./call-error.js";
 import type { Endpoint } from "./endpoint.js";
-import { backoffMs, mayPass, patienceMs, TIMING, unlessSilent } from "./patience.js";
+import { Outage } from "./outage.js";
+import { allowedReplyMs, backoffMs, longestSilenceMs, mayPass, patienceMs, TIMING, unlessSilent } from "./patience.js";
 
-/** With 30% of calls failing, one request in two million uses them all. */
-const ATTEMPTS = 12;
-/** For a server that has never been reached, or that has just failed a request for good. */
-const FEW_ATTEMPTS = 3;
 const FAILURES_OF_A_REAL_LIMIT = 3;
 const MAX_SILENCES = 7;
-/** Different prompts, so that the many samples of one that a server chokes on do not stop the run. */
-const FAILED_PROMPTS_TO_HALT = 5;
 const NOTICE_INTERVAL_MS = 60_000;
 /** Made once, since a new reason for each request would capture a stack. */
 const DONE = new Error("The request needs no further attempt.");
@@ -33,39 +28,33 @@ interface Tries {
 
 type Send<Value> = (signal: AbortSignal) => Promise<Value>;
 
-/** The error for a failure that no other request would be spared, if this is one. */
-export function fatalError(name: string, { address, setBy, reached }: Endpoint, error: CallError): Error | undefined {
-  const said = `(${error.message})`;
-  switch (error.trouble) {
-    case "key":
-      return usageError(`${name} refused access ${said}. Check ${setBy.key}.`);
-    case "quota":
-      return halt(`The quota for ${name} is used up ${said}. Raise it or wait, then resume the run.`);
-    case "not-found":
-      return usageError(`${name} is not served at ${address} ${said}. Check the name and ${setBy.address}.`);
-    case "no-chat-template":
-      return usageError(`${name} cannot chat ${said}. For a base model, use --prompt-style completion.`);
-    case "unreachable":
-      if (reached) return halt(`${name} no longer answers at ${address} ${said}. Resume the run when it is back.`);
-      return usageError(
-        `${name} cannot be reached at ${address} ${said}. Start the server, or check ${setBy.address}.`,
-      );
-    default:
-      return undefined;
-  }
-}
-
-/** Makes the calls to one model: a limited number at once, fewer while it is busy, and again when they fail. */
-export function openCaller(name: string, endpoint: Endpoint, concurrency: number, observer?: Observer) {
+/**
+ * Makes the calls to one model: a limited number at once, fewer while it is busy, and again when they fail. Within
+ * `replyMs` no request is sent twice or given up.
+ */
+export function openCaller(
+  name: string,
+  endpoint: Endpoint,
+  concurrency: number,
+  observer?: Observer,
+  replyMs = allowedReplyMs(),
+) {
   const queue = new PQueue({ concurrency });
-  const failedSinceReply = new Set<string>();
-  let gaveUpSinceReply = false;
+  let outage: Outage | undefined;
+  const currentOutage = () => (outage ??= new Outage(name, endpoint));
   let slots = concurrency;
   let replies = 0;
   let lastLatencyMs = 0;
   let slowedAt = 0;
   let noticedAt = Number.NEGATIVE_INFINITY;
   let slowestMs: number | undefined;
+  /** When the server last sent anything, be it a refusal. */
+  let heardAt = 0;
+  /** The one request that is sent again while the server's speed is unknown. */
+  let scout: Tries | undefined;
+  /** Aborted with an error that no request would be spared. What is already with the server may still be answered. */
+  let stopping = new AbortController();
+  let stoppedAt = 0;
 
   function resize(wanted: number) {
     slots = Math.max(1, Math.min(concurrency, wanted));
@@ -81,11 +70,11 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
   async function attempt<Value>(send: Send<Value>, signal: AbortSignal): Promise<Timed<Value>> {
     const started = performance.now();
     const value = await send(signal);
-    lastLatencyMs = performance.now() - started;
+    heardAt = performance.now();
+    lastLatencyMs = heardAt - started;
     slowestMs = Math.max(slowestMs ?? 0, lastLatencyMs);
     replies++;
-    failedSinceReply.clear();
-    gaveUpSinceReply = false;
+    outage = undefined;
     resize(slots + 0.5);
     return { value, latencyMs: lastLatencyMs };
   }
@@ -100,13 +89,14 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
     resize(slots * 0.75);
   }
 
-  async function waitToRetry(error: unknown, tries: Tries, signal: AbortSignal) {
+  async function waitToRetry(error: unknown, tries: Tries, subject: () => string, signal: AbortSignal) {
     if (!(error instanceof CallError) || !mayPass(error)) throw error;
+    heardAt = performance.now();
     slowDown(++tries.failures);
     // A busy server that answers others will have room for this request too.
     if (error.trouble !== "busy" || replies === tries.repliesSeen) tries.used++;
     tries.repliesSeen = replies;
-    if (tries.used >= (gaveUpSinceReply || !endpoint.reached ? FEW_ATTEMPTS : ATTEMPTS)) throw error;
+    if (tries.used >= currentOutage().attemptsFor(subject)) throw error;
     const waitMs = backoffMs(error, tries.failures);
     if (waitMs > TIMING.longestRetryAfterMs) {
       throw halt(
@@ -114,63 +104,82 @@ export function openCaller(name: string, endpoint: Endpoint, concurrency: number
       );
     }
     if (waitMs > 2000) notice(`${name} failed (${error.message}). Slowing down and trying again.`);
-    await sleep(waitMs, undefined, { signal });
+    await sleep(waitMs, undefined, { signal: AbortSignal.any([signal, stopping.signal]) }).catch(() => {});
+  }
+
+  function isWorthRepeating(tries: Tries, silentMs: number, silences: number): boolean {
+    if (silentMs < Math.max(replyMs, patienceMs(slowestMs)) * 1.5 ** silences) return false;
+    if (slowestMs === undefined) scout ??= tries;
+    return slowestMs !== undefined || scout === tries;
   }
 
   /** A hang and slow work look alike, so a silent attempt stays open beside the next, and the first reply counts. */
-  function persist<Value>(send: Send<Value>, signal: AbortSignal): Promise<Timed<Value>> {
+  function persist<Value>(send: Send<Value>, subject: () => string, signal: AbortSignal): Promise<Timed<Value>> {
+    const tries = { failures: 0, used: 0, repliesSeen: replies };
+    let askedAt = performance.now();
+    const unheardMs = () => performance.now() - Math.max(askedAt, heardAt);
+    const isGone = () => unheardMs() >= Math.max(2 * replyMs, longestSilenceMs(slowestMs));
     return new Promise((resolve, reject) => {
       async function keepTrying() {
-        const tries = { failures: 0, used: 0, repliesSeen: replies };
         for (let silences = 0; silences < MAX_SILENCES; ) {
           signal.throwIfAborted();
+          stopping.signal.throwIfAborted();
           const answered = attempt(send, signal).then((timed) => {
             resolve(timed);
             return true;
           });
+          const isOverdue = (silentMs: number) =>
+            isGone() ||
+            isWorthRepeating(tries, silentMs, silences) ||
+            (stopping.signal.aborted && silentMs >= patienceMs(slowestMs));
           try {
-            if (await unlessSilent(answered, () => patienceMs(slowestMs) * 1.5 ** silences)) return;
-            silences++;
-            notice(`${name} is slow to reply. Asking again while still waiting.`);
+            if (await unlessSilent(answered, isOverdue)) return;
           } catch (error) {
-            await waitToRetry(error, tries, signal);
+            await waitToRetry(error, tries, subject, signal);
+            askedAt = performance.now();
+            continue;
           }
+          stopping.signal.throwIfAborted();
+          if (isGone()) throw currentOutage().silence(unheardMs(), queue.pending);
+          silences++;
+          notice(`${name} is slow to reply. Asking again while still waiting.`);
         }
-        throw new CallError("passing", `no reply to ${MAX_SILENCES} attempts`);
+        throw new CallError("silent", `no reply to ${MAX_SILENCES} attempts`);
       }
-      keepTrying().catch(reject);
+      keepTrying().catch((error) => {
+        if (scout === tries) scout = undefined;
+        reject(error);
+      });
     });
   }
 
-  function lastWord(error: CallError, subject: string): Error {
-    const fatal = fatalError(name, endpoint, error);
-    if (fatal) return fatal;
-    if (error.trouble === "too-large") return fault(`The input is too long for ${name} (${error.message}).`);
-    gaveUpSinceReply ||= mayPass(error);
-    if (failedSinceReply.add(subject).size < FAILED_PROMPTS_TO_HALT) return fault(`${name} failed (${error.message}).`);
-    if (error.trouble === "rejected" && replies === 0) {
-      return usageError(`${name} rejects every request (${error.message}). Check the model and its settings.`);
+  async function work<Value>(send: Send<Value>, subject: () => string, signal?: AbortSignal): Promise<Timed<Value>> {
+    const attempts = new AbortController();
+    const abort = () => attempts.abort(DONE);
+    signal?.addEventListener("abort", abort);
+    try {
+      return await persist(send, subject, attempts.signal);
+    } catch (thrown) {
+      const error = thrown instanceof CallError ? currentOutage().lastWord(thrown, subject(), replies > 0) : thrown;
+      if (kindOf(error) !== "fault" && !stopping.signal.aborted) {
+        stopping.abort(error);
+        stoppedAt = performance.now();
+      }
+      throw error;
+    } finally {
+      signal?.removeEventListener("abort", abort);
+      abort();
     }
-    return halt(`${name} keeps failing (${error.message}). Resume the run when it works again.`);
   }
 
   /** A request keeps its slot while it waits, so a `Retry-After` to all of them holds back the whole run. */
   return function call<Value>(send: Send<Value>, subject: () => string, signal?: AbortSignal): Promise<Timed<Value>> {
     // Every waiting request listens to the run's one signal.
     if (signal) setMaxListeners(0, signal);
-    const work = async () => {
-      const attempts = new AbortController();
-      const abort = () => attempts.abort(DONE);
-      signal?.addEventListener("abort", abort);
-      try {
-        return await persist(send, attempts.signal);
-      } catch (error) {
-        throw error instanceof CallError ? lastWord(error, subject()) : error;
-      } finally {
-        signal?.removeEventListener("abort", abort);
-        abort();
-      }
-    };
-    return queue.add(work, { signal });
+    // An open index outlives a run, and with it its embedder.
+    if (stopping.signal.aborted && queue.pending === 0 && performance.now() - stoppedAt > TIMING.stopMemoryMs) {
+      stopping = new AbortController();
+    }
+    return queue.add(() => work(send, subject, signal), { signal });
   };
 }

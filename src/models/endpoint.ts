@@ -5,6 +5,7 @@ import { messageOf, usageError } from "../core/errors.js";
 import { CallError, errorOfResponse } from "./call-error.js";
 import { withoutSecrets } from "./names.js";
 import { variable } from "./provider.js";
+import { redactedError, replyRedactor, secretsIn } from "./secrets.js";
 
 export interface Endpoint {
   /** Holds no secret. */
@@ -25,7 +26,9 @@ interface EndpointSettings {
   keyHeader?: string;
   /** Further headers, asked for at each call. */
   headers?: () => Record<string, string | undefined>;
-  /** Further texts to keep out of error messages. */
+  /** Further keys, to keep out of all that the server says. */
+  keys?: readonly string[];
+  /** Texts that may be keys, to keep out of error messages. */
   secrets?: readonly string[];
 }
 
@@ -63,7 +66,7 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra, ...mo
   const base = new URL(url);
   const root = base.origin + base.pathname.replace(/\/+$/, "");
   const { shown, secrets } = withoutSecrets(base);
-  secrets.push(...(more.secrets ?? []));
+  secrets.push(...(more.keys ?? []));
   const headers: Record<string, string | undefined> = { "content-type": "application/json", "user-agent": "fairmark" };
   if (base.username || base.password) {
     const basic = Buffer.from(decodePercent(`${base.username}:${base.password}`)).toString("base64");
@@ -75,13 +78,9 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra, ...mo
     secrets.push(key);
   }
 
-  // Servers quote the key that they refuse, whole or with its middle starred out. A dummy such as "x" is no secret.
-  const spellings = secrets.flatMap((secret) => [secret, decodePercent(secret), encodeURIComponent(secret)]);
-  const redact = (text: string) =>
-    spellings
-      .filter((secret) => secret.length > 3)
-      .reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text)
-      .replace(/[\w-]{1,20}\*{3,}[\w-]*/g, "[hidden]");
+  const withoutKeys = replyRedactor(secrets);
+  const redact = (text: string, body: unknown) =>
+    redactedError(text, [...secrets, ...(more.secrets ?? []), ...secretsIn(body)]);
 
   let reached = false;
 
@@ -101,7 +100,7 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra, ...mo
       const code = String((error as NodeJS.ErrnoException).code);
       const unreachable = NO_CONNECTION.test(code);
       reached ||= !unreachable;
-      throw new CallError(unreachable ? "unreachable" : "passing", redact(messageOf(error).trim() || code));
+      throw new CallError(unreachable ? "unreachable" : "passing", redact(messageOf(error).trim() || code, body));
     }
   }
 
@@ -113,10 +112,10 @@ export function openEndpoint({ url, setBy, key, keyHeader, headers: extra, ...mo
     },
     async call(path, body, shape, signal) {
       const { status, headers: replyHeaders, text } = await exchange(path, body, signal);
-      const json = parsedJson(text);
+      const json = parsedJson(withoutKeys(text));
       const reply = z.safeParse(shape, json);
       if (status < 300 && reply.success) return reply.data;
-      const safeText = redact(json === undefined ? text : JSON.stringify(json));
+      const safeText = redact(json === undefined ? text : JSON.stringify(json), body);
       throw errorOfResponse(status, replyHeaders, safeText, parsedJson(safeText));
     },
   };

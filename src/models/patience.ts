@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { usageError } from "../core/errors.js";
 import { CallError } from "./call-error.js";
+import { variable } from "./provider.js";
 
 /** All the waiting that calls do. */
 export const TIMING = {
@@ -10,27 +12,53 @@ export const TIMING = {
   /** A longer `Retry-After` stops the run, to be resumed. */
   longestRetryAfterMs: 15 * 60_000,
   /** The silence after which a request is sent again, until a reply shows how fast the server is. */
-  firstPatienceMs: 120_000,
+  firstPatienceMs: 60_000,
   leastPatienceMs: 10_000,
+  /** Unless the server has shown that it needs more. */
+  longestPatienceMs: 180_000,
+  /** A server that has never replied is given up after this. */
+  firstSilenceMs: 300_000,
+  /** Requests that have done nothing but fail for this long stop the run, even if they all have one prompt. */
+  outageMs: 60_000,
+  /** Callers that come this soon after a stop were queued somewhere, and get the same error. */
+  stopMemoryMs: 1000,
   probeMs: 5000,
 };
 
-const PATIENCE_PER_SLOWEST_REPLY = 20;
+export const REPLY_SECONDS = "FAIRMARK_REPLY_SECONDS";
 
-/** How long a server may stay silent, judged by the slowest reply that it has given. */
-export function patienceMs(slowestMs: number | undefined): number {
-  if (slowestMs === undefined) return TIMING.firstPatienceMs;
-  return Math.max(TIMING.leastPatienceMs, slowestMs * PATIENCE_PER_SLOWEST_REPLY);
+/** How long the user says that a reply may take. */
+export function allowedReplyMs(): number {
+  const seconds = Number(variable(REPLY_SECONDS) ?? 0);
+  if (!(seconds >= 0)) throw usageError(`${REPLY_SECONDS} must be a number of seconds, such as 1800.`);
+  return seconds * 1000;
 }
 
-/** Settles as `work` does, or with nothing once it has taken `limitMs()`, which may change meanwhile. */
-export function unlessSilent<Value>(work: Promise<Value>, limitMs: () => number): Promise<Value | undefined> {
+const clamp = (value: number, least: number, most: number) => Math.max(least, Math.min(most, value));
+
+/** How long one request may stay silent before it is sent again, judged by the slowest reply so far. */
+export function patienceMs(slowestMs: number | undefined): number {
+  if (slowestMs === undefined) return TIMING.firstPatienceMs;
+  return clamp(20 * slowestMs, TIMING.leastPatienceMs, Math.max(TIMING.longestPatienceMs, 3 * slowestMs));
+}
+
+/** How long a server may reply to nobody before it is given up. */
+export function longestSilenceMs(slowestMs: number | undefined): number {
+  if (slowestMs === undefined) return TIMING.firstSilenceMs;
+  return Math.min(12 * patienceMs(slowestMs), Math.max(2 * TIMING.firstSilenceMs, 10 * slowestMs));
+}
+
+/** Settles as `work` does, or with nothing once `isOverdue` says so of the time that it has taken. */
+export function unlessSilent<Value>(
+  work: Promise<Value>,
+  isOverdue: (silentMs: number) => boolean,
+): Promise<Value | undefined> {
   const started = performance.now();
   let timer: NodeJS.Timeout | undefined;
   return new Promise<Value | undefined>((resolve, reject) => {
     work.then(resolve, reject);
     timer = setInterval(() => {
-      if (performance.now() - started >= limitMs()) resolve(undefined);
+      if (isOverdue(performance.now() - started)) resolve(undefined);
     }, TIMING.leastPatienceMs / 10);
   }).finally(() => clearInterval(timer));
 }

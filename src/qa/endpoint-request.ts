@@ -1,5 +1,6 @@
 import { messageOf, usageError } from "../core/errors.js";
-import { SECRET_NAME, withoutSecrets } from "../models/names.js";
+import { withoutSecrets } from "../models/names.js";
+import { secretsIn } from "../models/secrets.js";
 
 export interface EndpointSettings {
   /** With `{{question}}` in it and no `request`, it is called by GET. */
@@ -23,6 +24,7 @@ const VARIABLE = /\$\{(\w+)\}/g;
 /** One pass fills in both, so that a question cannot name a variable. */
 const PLACEHOLDER = new RegExp(`${QUESTION.source}|${VARIABLE.source}`, "g");
 const ONLY_VARIABLES = new RegExp(`^(?:(?:Bearer|Basic|Token) )?(?:${VARIABLE.source})+$`, "i");
+const KEY_HEADER = /auth|key|token|secret|cookie/;
 const DEFAULT_REQUEST = '{"question":"{{question}}"}';
 
 function variable(name: string): string {
@@ -59,16 +61,6 @@ function splitUrl(url: string): { origin: string; path: string } {
   throw usageError("--endpoint must be an address that starts with http:// or https://.");
 }
 
-/** The texts of a body that stand under names such as `api_key`. */
-function secretsIn(body: unknown): string[] {
-  const secrets: string[] = [];
-  JSON.stringify(body, (name, value) => {
-    if (typeof value === "string" && (SECRET_NAME.test(name) || /^(?:key|token)$/i.test(name))) secrets.push(value);
-    return value;
-  });
-  return secrets;
-}
-
 const writtenOut = (values: readonly string[]) => values.filter((value) => !ONLY_VARIABLES.test(value));
 
 export function storedEndpoint(settings: EndpointSettings): StoredEndpoint {
@@ -102,16 +94,20 @@ export function requestsOf({ url, request, headers: written = [] }: EndpointSett
     if (/[^ -~]/.test(value)) throw usageError(`The header ${name} holds a character that no header may have.`);
   }
   const { shown, secrets: inUrl } = withoutSecrets(new URL(url));
+  const inHeaders = Object.entries(headers).map(([name, value]) => ({ name, value: value.split(" ").at(-1) ?? "" }));
+  const keys = [
+    ...inHeaders.filter(({ name }) => KEY_HEADER.test(name)).map(({ value }) => value),
+    ...[...inUrl, ...secretsIn(body)].map((secret) => filled(secret, "")),
+  ];
   const secrets = [
     ...[...[url, request, ...written].join(" ").matchAll(VARIABLE)].map(([, name = ""]) => variable(name)),
-    ...Object.values(headers).map((value) => value.split(" ").at(-1) ?? ""),
-    ...inUrl,
-    ...secretsIn(body),
+    ...inHeaders.map(({ value }) => value),
   ];
   return {
     origin,
     address: shown,
     headers,
+    keys,
     secrets,
     requestFor: (question: string) => ({
       // Through URL, which encodes what the user typed in another script.

@@ -1,5 +1,4 @@
 import * as z from "zod/mini";
-import { fault } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import { CallError } from "../models/call-error.js";
 import { openCaller } from "../models/caller.js";
@@ -9,6 +8,7 @@ import { type EndpointSettings, requestsOf } from "./endpoint-request.js";
 import { answerTextOf, contextOf, type QaOutput, type System } from "./system.js";
 import { askedText } from "./wording.js";
 
+const TIMEOUT_MARGIN_MS = 1000;
 const ANY_JSON = z.custom<unknown>((value) => value !== undefined);
 
 /** `choices.0.text`, also written `$.choices[0].text`. A name after a list is taken of each item. */
@@ -37,12 +37,14 @@ export function endpointSystem(
   concurrency = DEFAULT_CONCURRENCY,
   observer?: Observer,
 ): System {
-  const { origin, address, headers, secrets, requestFor } = requestsOf(settings);
+  const { origin, address, headers, keys, secrets, requestFor } = requestsOf(settings);
   const setBy = { key: "--header", address: "--endpoint" };
-  const server = openEndpoint({ url: origin, setBy, headers: () => headers, secrets });
+  const server = openEndpoint({ url: origin, setBy, headers: () => headers, keys, secrets });
   const endpoint: Endpoint = Object.create(server, { address: { value: address } });
-  const call = openCaller("The endpoint", endpoint, concurrency, observer);
   const { timeoutSeconds } = settings;
+  // Within the user's own limit, a question is not sent twice.
+  const replyMs = timeoutSeconds === undefined ? undefined : timeoutSeconds * 1000 + TIMEOUT_MARGIN_MS;
+  const call = openCaller("The endpoint", endpoint, concurrency, observer, replyMs);
   let hasAnswered = false;
 
   async function send(question: string, signal: AbortSignal): Promise<QaOutput> {
@@ -54,7 +56,7 @@ export function endpointSystem(
       hasAnswered = true;
       return output;
     } catch (error) {
-      if (limit?.aborted) throw fault(`The endpoint gave no reply in ${timeoutSeconds} s.`);
+      if (limit?.aborted) throw new CallError("silent", `no reply in ${timeoutSeconds} s`);
       // From a service that answers other questions, "not found" is about this one.
       const aboutQuestion = error instanceof CallError && error.trouble === "not-found" && hasAnswered;
       throw aboutQuestion ? new CallError("rejected", error.message) : error;

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { fault, usageError } from "../../core/errors.js";
 import { CallError } from "../call-error.js";
-import { fatalError } from "../caller.js";
 import { openEndpoint } from "../endpoint.js";
+import { fatalError } from "../outage.js";
 import { mightHaveAnswered, probe } from "../patience.js";
 import { type Provider, splitOptions, variable } from "../provider.js";
 

@@ -1,0 +1,84 @@
+import { fault, halt, usageError } from "../core/errors.js";
+import { CallError } from "./call-error.js";
+import type { Endpoint } from "./endpoint.js";
+import { mayPass, REPLY_SECONDS, TIMING } from "./patience.js";
+
+/** With 30% of calls failing, one request in two million uses them all. */
+const ATTEMPTS = 12;
+/** For a server that has never been reached, or that has just failed a request for good. */
+const FEW_ATTEMPTS = 3;
+/** Different prompts, so that the many samples of one that a server chokes on do not stop the run. */
+const FAILED_PROMPTS_TO_HALT = 5;
+const FAILED_REQUESTS_OF_A_LONG_OUTAGE = 3;
+
+/** The error for a failure that no other request would be spared, if this is one. */
+export function fatalError(name: string, { address, setBy, reached }: Endpoint, error: CallError): Error | undefined {
+  const said = `(${error.message})`;
+  switch (error.trouble) {
+    case "key":
+      return usageError(`${name} refused access ${said}. Check ${setBy.key}.`);
+    case "quota":
+      return halt(`The quota for ${name} is used up ${said}. Raise it or wait, then resume the run.`);
+    case "not-found":
+      return usageError(`${name} is not served at ${address} ${said}. Check the name and ${setBy.address}.`);
+    case "no-chat-template":
+      return usageError(`${name} cannot chat ${said}. For a base model, use --prompt-style completion.`);
+    case "unreachable":
+      if (reached) return halt(`${name} no longer answers at ${address} ${said}. Resume the run when it is back.`);
+      return usageError(
+        `${name} cannot be reached at ${address} ${said}. Start the server, or check ${setBy.address}.`,
+      );
+    default:
+      return undefined;
+  }
+}
+
+/** What has gone wrong since a server's last reply. It tells one request's fault from a reason to stop the run. */
+export class Outage {
+  readonly #beganAt = performance.now();
+  /** Of the requests that failed for good. */
+  readonly #subjects = new Set<string>();
+  #failedRequests = 0;
+  #gaveUp = false;
+  #wasSilent = false;
+
+  constructor(
+    private readonly name: string,
+    private readonly endpoint: Endpoint,
+  ) {}
+
+  attemptsFor(subject: () => string): number {
+    if (this.#gaveUp) return this.#subjects.has(subject()) ? 1 : FEW_ATTEMPTS;
+    return this.endpoint.reached ? ATTEMPTS : FEW_ATTEMPTS;
+  }
+
+  /** One unanswered request may be its prompt's doing. Several are the server's. */
+  silence(silentMs: number, unanswered: number): Error {
+    const words = `no reply in ${Math.round(silentMs / 1000)} s`;
+    const isAlone = unanswered === 1 && !this.#wasSilent;
+    this.#wasSilent = true;
+    if (isAlone) return new CallError("silent", words);
+    return halt(
+      `${this.name} has gone silent (${words}). Resume the run when it works again. ` +
+        `If it is only slow, set ${REPLY_SECONDS} to the time that a reply may take.`,
+    );
+  }
+
+  /** The error for a request that has failed for good. */
+  lastWord(error: CallError, subject: string, hasEverReplied: boolean): Error {
+    const { name } = this;
+    const fatal = fatalError(name, this.endpoint, error);
+    if (fatal) return fatal;
+    if (error.trouble === "too-large") return fault(`The input is too long for ${name} (${error.message}).`);
+    this.#gaveUp ||= mayPass(error);
+    this.#subjects.add(subject);
+    if (error.trouble !== "rejected") this.#failedRequests++;
+    const isLong =
+      this.#failedRequests >= FAILED_REQUESTS_OF_A_LONG_OUTAGE && performance.now() - this.#beganAt >= TIMING.outageMs;
+    if (this.#subjects.size < FAILED_PROMPTS_TO_HALT && !isLong) return fault(`${name} failed (${error.message}).`);
+    if (error.trouble === "rejected" && !hasEverReplied) {
+      return usageError(`${name} rejects every request (${error.message}). Check the model and its settings.`);
+    }
+    return halt(`${name} keeps failing (${error.message}). Resume the run when it works again.`);
+  }
+}

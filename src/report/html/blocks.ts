@@ -91,14 +91,13 @@ export function caseViews<Shape extends RunShape>(
     };
   }
 
-  return Array.from(
-    groupBy(run.trials, ({ caseId }) => caseId),
-    ([id, trials]) => {
-      const { title, blocks, tags = [] } = presenter.caseOf(id, trials);
-      const stored = Object.entries(run.caseOf({ caseId: id }).tags ?? {});
-      return { id, title, tags: [...stored, ...tags], blocks, samples: trials.map(sampleView) };
-    },
-  );
+  const trialsByCase = groupBy(run.trials, ({ caseId }) => caseId);
+  return [...run.cases.values()].flatMap(({ id, tags: stored = {} }) => {
+    const trials = trialsByCase.get(id);
+    if (!trials) return [];
+    const { title, blocks, tags = [] } = presenter.caseOf(id, trials);
+    return { id, title, tags: [...Object.entries(stored), ...tags], blocks, samples: trials.map(sampleView) };
+  });
 }
 
 /** For a kind of run that has no presenter of its own. */

@@ -11,25 +11,27 @@ const KNOWN: Record<Tone, readonly string[]> = {
     ...["judged incorrect", "wrong choice", "no choice", "several choices", "empty answer", "missed"],
     ...["wrongly refused", "failed to decline", "no evidence"],
   ],
-  missing: [FAULT, NOT_RUN, "stale"],
+  missing: [FAULT, NOT_RUN, "stale", "left out"],
 };
 
 export const REJECTED = "rejected: ";
 
 /** How many colours style.css has for each. */
-const SHADES: Record<Tone, number> = { good: 2, partial: 1, neutral: 4, bad: 6, missing: 3 };
+const SHADES: Record<Tone, number> = { good: 2, partial: 1, neutral: 4, bad: 8, missing: 3 };
 const TONES = Object.keys(KNOWN) as Tone[];
 
 export const toneOf = (outcome: string): Tone =>
   outcome.startsWith(REJECTED) ? "bad" : (TONES.find((tone) => KNOWN[tone].includes(outcome)) ?? "neutral");
 
-/** By tone, and then the commonest first. */
+/** By tone. Known outcomes keep their order, and so their colours from one report to the next. The rest go by frequency. */
 export function paintOutcomes(all: Iterable<string>): Outcome[] {
   const byTone = groupBy(Object.keys(tally(all)), toneOf);
-  return TONES.flatMap((tone) =>
-    (byTone.get(tone) ?? []).map((name, place) => {
-      const shade = tone === "missing" ? KNOWN.missing.indexOf(name) : place % SHADES[tone];
-      return { name, tone, paint: `${tone}-${shade}` };
-    }),
-  );
+  return TONES.flatMap((tone) => {
+    const present = byTone.get(tone) ?? [];
+    const ordered = new Set([...KNOWN[tone].filter((name) => present.includes(name)), ...present]);
+    return Array.from(ordered, (name, place) => {
+      const shade = tone === "missing" ? KNOWN.missing.indexOf(name) : place;
+      return { name, tone, paint: `${tone}-${shade % SHADES[tone]}` };
+    });
+  });
 }

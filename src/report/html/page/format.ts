@@ -45,6 +45,7 @@ export const change = (metric: string, value: number): string =>
   signed(metric, value) + (SHARE.test(metric) ? " points" : "");
 
 export function duration(milliseconds: number): string {
+  if (milliseconds === 0) return "0";
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
   return milliseconds < 600_000
     ? `${Number((milliseconds / 1000).toPrecision(3))} s`

@@ -51,10 +51,12 @@ export const EstimateCell = ({ name, ...bar }: EstimateProps & { name: string })
   </span>
 );
 
-/** With zero in the middle. */
-export function DifferenceBar({ difference: { difference, low, high, verdict } }: { difference: Difference }) {
-  const reach = 1.25 * Math.max(Math.abs(low), Math.abs(high));
-  return <Span value={difference} low={low} high={high} domain={[-reach, reach]} mark={0} paint={verdict} />;
+/** With zero in the middle, on the scale of those that it stands `among`. */
+export function DifferenceBar({ difference, among = [difference] }: { difference: Difference; among?: Difference[] }) {
+  const reach = 1.25 * Math.max(...among.flatMap(({ low, high }) => [-low, high]));
+  return (
+    <Span {...difference} value={difference.difference} domain={[-reach, reach]} mark={0} paint={difference.verdict} />
+  );
 }
 
 export const CountBar = ({ share, paint }: { share: number; paint: string }) => (

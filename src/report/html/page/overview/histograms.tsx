@@ -103,9 +103,10 @@ export function Spread({ name, runs }: { name: string; runs: RunFigures[] }) {
     : meaningOf(name)
         ?.replace(/^./, (first) => first.toUpperCase())
         .concat(".");
+  // Raw BERTScores lie close together, far from 0.
   return (
     <Card title={`The spread of ${name}`} caption={caption}>
-      <Histograms series={series} reach={[0, 1]} format={number} />
+      <Histograms series={series} reach={name === "bertscore" ? [0.9, 1] : [0, 1]} format={number} />
     </Card>
   );
 }

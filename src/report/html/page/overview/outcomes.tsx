@@ -77,20 +77,22 @@ export function Outcomes({ runs }: { runs: RunFigures[] }) {
   if (counted.every(({ counts }) => counts.length < 2 && (counts[0]?.[0].tone ?? "neutral") === "neutral")) return null;
   return (
     <Card title="Outcomes">
-      {counted.map(({ run, counts }) => {
-        const total = counts.reduce((sum, [, size]) => sum + size, 0);
-        return (
-          <div class="part" key={run.index}>
-            <Who run={run} />
-            {counts.map(([{ name, paint }, size]) => (
-              <a class="bar-row" key={name} href={linkTo({ run: String(run.index), beside: "none", outcome: name })}>
-                <span>{name}</span> <CountBar share={size / total} paint={paint} /> <b>{number(size)}</b>{" "}
-                <small>{percent(size / total)}</small>
-              </a>
-            ))}
-          </div>
-        );
-      })}
+      <div class="columns">
+        {counted.map(({ run, counts }) => {
+          const total = counts.reduce((sum, [, size]) => sum + size, 0);
+          return (
+            <div class="part" key={run.index}>
+              <Who run={run} />
+              {counts.map(([{ name, paint }, size]) => (
+                <a class="bar-row" key={name} href={linkTo({ run: String(run.index), beside: "none", outcome: name })}>
+                  <span>{name}</span> <CountBar share={size / total} paint={paint} /> <b>{number(size)}</b>{" "}
+                  <small>{percent(size / total)}</small>
+                </a>
+              ))}
+            </div>
+          );
+        })}
+      </div>
     </Card>
   );
 }

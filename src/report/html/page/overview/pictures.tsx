@@ -47,9 +47,9 @@ export function Pictures({ group, named }: { group: Group; named: boolean }) {
         {namesIn("tables").map((heading) => (
           <FurtherTable key={heading} heading={heading} runs={runs} />
         ))}
+        <Notes runs={runs} />
         <Usage runs={runs} />
         <SettingsThatDiffer group={group} />
-        <Notes runs={runs} />
       </div>
     </>
   );

@@ -16,12 +16,20 @@ const VerdictTag = ({ difference: { verdict } }: { difference: Difference }) => 
   <span class={`verdict ${verdict}`}>{verdict}</span>
 );
 
-const DifferenceCell = ({ metric, difference }: { metric: string; difference: Difference }) => (
+const DifferenceCell = ({
+  metric,
+  difference,
+  among,
+}: {
+  metric: string;
+  difference: Difference;
+  among?: Difference[];
+}) => (
   <span class="estimate">
     <span>
       <b>{change(metric, difference.difference)}</b> <small>{range(metric, difference)}</small>
     </span>
-    <DifferenceBar difference={difference} />
+    <DifferenceBar difference={difference} among={among} />
   </span>
 );
 
@@ -69,19 +77,21 @@ function RankingTable({ runs, ranking, paired }: { runs: RunFigures[]; ranking: 
   const { metric } = ranking;
   const { noun } = useListed(itemAt(runs, 0));
   const domain = domainOf(ranking.runs.map(({ estimate }) => estimate));
+  const among = ranking.runs.flatMap(({ againstBest }) => againstBest ?? []);
   const rows = ranking.runs.flatMap(({ run: id, rank, estimate, againstBest }) => {
     const run = runs.find(({ summary }) => summary?.run === id);
     if (!run) return [];
     const name = (
       <span class="ranked">
-        <span class="rank">{rank ?? "–"}</span> <Who run={run} /> <Provenance run={run} titled />
+        <span class="rank">{rank ?? "–"}</span> <Who run={run} />{" "}
+        <Provenance run={run} titled={run.summary?.name !== undefined} />
       </span>
     );
     const bar = estimate && (
       <EstimateCell name={metric} metric={estimate} domain={domain} paint={runPaint(run.index)} />
     );
     const against = againstBest && [
-      <DifferenceCell key="difference" metric={metric} difference={againstBest} />,
+      <DifferenceCell key="difference" metric={metric} difference={againstBest} among={among} />,
       <span key="verdict">
         <VerdictTag difference={againstBest} /> <small>{settling(againstBest, noun)}</small>
       </span>,
@@ -141,8 +151,11 @@ export function SettingsThatDiffer({ group: { runs, comparison } }: { group: Gro
 export function Verdicts({ group, children }: { group: Group; children: ComponentChildren }) {
   const { runs, ranking, comparison } = group;
   if (!ranking) return null;
+  const [first = [], ...others] = runs.map(({ title }) => title.split(", "));
+  const shared = first.filter((part) => others.every((parts) => parts.includes(part)));
   return (
     <>
+      {shared.length > 0 && <p class="subject">{shared.join(", ")}</p>}
       {comparison ? (
         <PairVerdict runs={runs} comparison={comparison} />
       ) : (

@@ -7,7 +7,7 @@ import type { Run } from "../store/run.js";
 import { checkEnoughSamples, checkHarness, checkTestOptions, codeKind } from "./code.js";
 import type { CodeShape } from "./code-run.js";
 import { placeAgain, placeOf, recordWorkers, startSandbox } from "./code-sandbox.js";
-import { completeRun, withResources } from "./complete.js";
+import { completeRun, noCalls, withResources } from "./complete.js";
 import type { RescoreOptions } from "./kind.js";
 import { checkRunOptions } from "./options.js";
 
@@ -18,7 +18,7 @@ export function rescoreCode(run: Run<CodeShape>, options: RescoreOptions): Promi
     const { timeoutSeconds = earlier.timeoutSeconds, workers = earlier.workers } = options;
     const { observer } = options;
     const k = checkTestOptions({ k: options.k ?? earlier.k, timeoutSeconds, workers });
-    const { out } = await checkRunOptions(options);
+    const terms = await checkRunOptions(options);
     const trials = run.trials.map(({ caseId, sample, output }) => ({ caseId, sample, output }));
     checkEnoughSamples(trials, k);
 
@@ -29,13 +29,15 @@ export function rescoreCode(run: Run<CodeShape>, options: RescoreOptions): Promi
     const testing = { sandbox, timeoutSeconds, observer };
     const findings = await checkHarness(benchmark, { own: false, path: earlier.problems }, problems, testing);
     const rescored = createRun<CodeShape>({
-      ...{ kind: "code", seed, out, cases, trials, versions: sandbox.versions },
+      ...terms,
+      ...{ kind: "code", seed, cases, trials, versions: sandbox.versions },
       settings: { ...earlier, k, timeoutSeconds, workers, ...placeOf(sandbox) },
       facts: { ...facts, ...findings, workers: undefined },
     });
     recordWorkers(own(rescored), sandbox);
     const task = {
       ...testingTask(benchmark, testing),
+      rehearse: noCalls,
       solve: () => Promise.reject(fault(`Run ${id} has no program for the sample.`)),
     };
     return completeRun(rescored, codeKind, task, options);

@@ -3,7 +3,7 @@ import { benchmarkNamed } from "../code/problems.js";
 import type { CodeOutput, Expected, Generation } from "../code/task.js";
 import { resultOf } from "../code/verdict.js";
 import { groupBy, mean, sum, tally } from "../core/collections.js";
-import type { Trial } from "../core/task.js";
+import type { Case, Trial } from "../core/task.js";
 import { counted, someOf } from "../core/wording.js";
 import type { MetricDefinition, MetricDefinitions } from "../report/metrics.js";
 import type { Description } from "../report/summary.js";
@@ -112,6 +112,11 @@ export function describeCodeRun(run: Run<CodeShape>): Description {
   return {
     title: titleOf(run),
     metrics: metricsOf(settings, excluded),
+    // A plus benchmark words some prompts anew, and its tasks are still the base benchmark's.
+    identify: ({ id, input, expected }: Case<Opening, Expected>) => ({
+      asked: [id, input.entryPoint],
+      key: expected.reference,
+    }),
     counts: { tasks: run.cases.size, excluded: excluded.size },
     warnings: [
       ...cutOffWarning(run.trials),

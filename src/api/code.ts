@@ -11,7 +11,7 @@ import type { Summary } from "../core/summary.js";
 import { counted } from "../core/wording.js";
 import type { FileRecord } from "../files/records.js";
 import { checkOutputPath } from "../files/write.js";
-import type { Control } from "../run/loop.js";
+import type { Control, TaskOf } from "../run/loop.js";
 import type { CheckedSandbox } from "../sandbox/open.js";
 import { createRun } from "../store/catalog.js";
 import type { PlannedTrial, Run } from "../store/run.js";
@@ -152,9 +152,18 @@ function completeCodeRun(
     timeoutSeconds: settings.timeoutSeconds,
     observer: control.observer,
   });
-  const task = {
+  const solve = model && settings.model && generating(benchmark, model, settings.model);
+  const task: TaskOf<CodeShape> = {
     ...tests,
-    solve: model && settings.model && generating(benchmark, model, settings.model),
+    solve,
+    async rehearse({ input, expected }, replying) {
+      // With no reference solution, the prompt is the best guess at its length. A chat model repeats the prompt too.
+      const body = expected.canonicalSolution ?? input.prompt;
+      await solve?.(
+        input,
+        replying(({ prompt }) => (typeof prompt === "string" ? body : input.prompt + body)),
+      );
+    },
     concurrency: { ...tests.concurrency, solve: model?.concurrency },
   };
   return completeRun(run, codeKind, task, control);

@@ -1,7 +1,9 @@
 import { kindOf, messageOf, usageError } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
 import { writeJsonLines } from "../files/write.js";
+import { checkBoundsKnown } from "../report/gate.js";
 import { summarize } from "../report/summary.js";
+import { BudgetSpent } from "../run/budget.js";
 import { type Control, fillRun, type TaskOf } from "../run/loop.js";
 import type { Run, RunShape } from "../store/run.js";
 import type { RunKind } from "./kind.js";
@@ -22,7 +24,9 @@ export async function concludeRun<Shape extends RunShape>(
 ): Promise<Summary> {
   const interrupted = stoppedBy instanceof Error && stoppedBy.name === "AbortError";
   const reason = interrupted ? "Interrupted." : messageOf(stoppedBy);
-  run.updateHeader({ stopped: stoppedBy === undefined ? undefined : reason });
+  // A budget outlasts a crash. To resume a run that reached it is to ask for more.
+  const budget = stoppedBy instanceof BudgetSpent ? undefined : run.header.budget;
+  run.updateHeader({ stopped: stoppedBy === undefined ? undefined : reason, budget });
   const summary = recordHeadline(run, kind);
   if (kindOf(stoppedBy) === "usage" && summary.counts.scored === 0) {
     throw usageError(
@@ -34,6 +38,9 @@ export async function concludeRun<Shape extends RunShape>(
   return summary;
 }
 
+/** The rehearsal of a task that asks no model. */
+export const noCalls = async (): Promise<void> => {};
+
 /** Takes a new or reopened run to its end. */
 export async function completeRun<Shape extends RunShape>(
   run: Run<Shape>,
@@ -41,6 +48,9 @@ export async function completeRun<Shape extends RunShape>(
   task: TaskOf<Shape>,
   control: Control,
 ): Promise<Summary> {
+  const { bounds, dry } = run.header;
+  if (bounds) checkBoundsKnown(bounds, Object.keys(kind.describe(run).metrics));
+  if (dry) return (await import("./dry-run.js")).dryRun(run, task, kind.describe(run), control);
   return concludeRun(run, kind, await fillRun(run, task, control));
 }
 

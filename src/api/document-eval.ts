@@ -23,7 +23,7 @@ export interface DocumentEvalOptions
   extends ModelOptions,
     Omit<AnswerOptions, "judge">,
     Omit<RetrievalOptions, "search">,
-    Pick<RunOptions, "seed" | "observer" | "signal"> {
+    Pick<RunOptions, "seed" | "observer" | "signal" | "name" | "prices" | "maxCalls" | "maxTotalTokens"> {
   /** `fact` (the default), `summary`, `irrelevant` or `compared`, or several. In `evaluate`, it is for a set that names none. */
   questionType?: string | readonly string[];
   /** `essay` (the default) or `single_choice`. */
@@ -195,7 +195,7 @@ export class DocumentEval {
   ): Promise<void> {
     // A script has no exit status to show that it got less than it asked for.
     if (summary.shortfall && !verbose) process.emitWarning(printable(summary.shortfall));
-    if (!keepLogs && !verbose) return;
+    if (summary.estimate || !(keepLogs || verbose)) return;
     const log = await runLog(summary.run);
     if (keepLogs) this.logs.push(log);
     if (!verbose) return;

@@ -4,12 +4,17 @@ import type { Description } from "../report/summary.js";
 import type { Control } from "../run/loop.js";
 import type { Run, RunShape } from "../store/run.js";
 import type { TestOptions } from "./code.js";
+import type { BudgetOptions, TermOptions } from "./options.js";
 import type { CorpusOptions } from "./qa-index.js";
 import type { SystemOptions } from "./qa-options.js";
 import type { AnswerOptions } from "./score-answers.js";
 
 /** A run cannot store an object, a function or a written-out key, so these take them again. */
-export interface ResumeOptions extends Control, SystemOptions, Omit<CorpusOptions, "chunkSize" | "device"> {
+export interface ResumeOptions
+  extends Control,
+    BudgetOptions,
+    SystemOptions,
+    Omit<CorpusOptions, "chunkSize" | "device"> {
   model?: ModelSource;
   judge?: ModelSource;
   concurrency?: number;
@@ -22,9 +27,10 @@ export interface ResumeOptions extends Control, SystemOptions, Omit<CorpusOption
 /** What is left out stays as the run had it. */
 export interface RescoreOptions
   extends Control,
+    TermOptions,
     AnswerOptions,
     Omit<TestOptions, "sandbox">,
-    Pick<ResumeOptions, "model" | "docs" | "out"> {
+    Pick<ResumeOptions, "model" | "docs"> {
   /** A corrected question set. */
   set?: string;
   diagnose?: boolean;

@@ -1,28 +1,49 @@
 import { resolve } from "node:path";
 import { usageError } from "../core/errors.js";
+import type { Bounds } from "../core/summary.js";
+import type { Price } from "../core/usage.js";
 import { checkOutputPath } from "../files/write.js";
+import { storableName } from "../models/names.js";
 import type { Control } from "../run/loop.js";
+import type { RunTerms } from "../store/run.js";
+
+/** The most that one call of the library may spend on a run. Replies from the cache are free. */
+export interface BudgetOptions {
+  maxCalls?: number;
+  /** In and out together. */
+  maxTotalTokens?: number;
+}
+
+/** What a new run takes, also one that scores another's outputs again. */
+export interface TermOptions extends BudgetOptions, Bounds {
+  /** Stands for the run wherever its id does. */
+  name?: string;
+  /** By model. */
+  prices?: Record<string, Price>;
+  /** A file for one JSON line a trial. */
+  out?: string;
+  /** Estimates the calls and tokens, and spends and stores nothing. */
+  dryRun?: boolean;
+}
 
 /** What every call that makes a run takes. */
-export interface RunOptions extends Control {
+export interface RunOptions extends Control, TermOptions {
   /** The default is 0. */
   seed?: number;
   /** Only the first so many cases. */
   limit?: number;
-  /** A file for one JSON line a trial. */
-  out?: string;
 }
 
-interface Bounds {
+interface Range {
   min?: number;
   above?: number;
   max?: number;
   whole?: boolean;
 }
 
-export const COUNT: Bounds = { whole: true, min: 1 };
+export const COUNT: Range = { whole: true, min: 1 };
 
-export function checkNumber(name: string, value: number | undefined, { min, above, max, whole }: Bounds): void {
+export function checkNumber(name: string, value: number | undefined, { min, above, max, whole }: Range): void {
   if (value === undefined) return;
   const isNumber = whole ? Number.isSafeInteger(value) : Number.isFinite(value);
   if (isNumber && value >= (min ?? value) && value <= (max ?? value) && value > (above ?? -Infinity)) return;
@@ -45,13 +66,54 @@ export function checkChoice<Choice extends string>(
   }
 }
 
+const AT_MOST_ONE = /pass@|^(?:accuracy|rouge-|bertscore|judge|faithfulness|abstention|wrongly-|recall@|mrr|f1|exact-)/;
+
+function checkName(name: string | undefined): void {
+  if (name === undefined) return;
+  if (typeof name !== "string" || !/^[^\s\p{Cc}-]\P{Cc}{0,199}$/u.test(name) || name === "latest") {
+    throw usageError('--name takes up to 200 characters on one line. It cannot start with "-" or be "latest".');
+  }
+}
+
+export function boundsOf({ min, max }: Bounds): Bounds | undefined {
+  for (const [flag, bounds] of Object.entries({ "--min": min, "--max": max })) {
+    // A share written as a percentage would fail every run, or none.
+    for (const [metric, bound] of Object.entries(bounds ?? {})) {
+      checkNumber(`${flag} ${metric}`, bound, AT_MOST_ONE.test(metric) ? { max: 1 } : {});
+    }
+  }
+  return min || max ? { min, max } : undefined;
+}
+
+function storablePrices(prices: Record<string, Price>): Record<string, Price> {
+  return Object.fromEntries(
+    Object.entries(prices).map(([model, { input = Number.NaN, output = Number.NaN }]) => {
+      const name = model.startsWith("remote:") ? (storableName(model) as string) : model;
+      for (const price of [input, output]) checkNumber(`--price of ${name}`, price, { min: 0 });
+      return [name, { input, output }];
+    }),
+  );
+}
+
 /** Checks the shared options, and gives their part of the run's plan. `inputs` are the files that `out` must not replace. */
 export async function checkRunOptions(
-  { seed, limit, out }: RunOptions,
+  options: RunOptions,
   inputs: readonly (string | undefined)[] = [],
-): Promise<{ seed?: number; out?: string }> {
+): Promise<RunTerms & { seed?: number }> {
+  const { seed, limit, out, name, prices, maxCalls: calls, maxTotalTokens: tokens } = options;
   checkNumber("--seed", seed, { whole: true });
   checkNumber("--limit", limit, COUNT);
+  checkNumber("--max-calls", calls, COUNT);
+  checkNumber("--max-total-tokens", tokens, COUNT);
+  checkName(name);
   if (out !== undefined) await checkOutputPath(out, inputs);
-  return { seed, out: out === undefined ? undefined : resolve(out) };
+  return {
+    seed,
+    name,
+    out: out === undefined ? undefined : resolve(out),
+    prices: prices && storablePrices(prices),
+    budget: (calls ?? tokens) === undefined ? undefined : { calls, tokens },
+    bounds: boundsOf(options),
+    dry: options.dryRun || undefined,
+  };
 }

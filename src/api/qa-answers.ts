@@ -4,13 +4,14 @@ import type { Model } from "../core/model.js";
 import type { Summary } from "../core/summary.js";
 import { withHalting } from "../models/halting.js";
 import { type Answerer, answererFor } from "../qa/answering.js";
-import { casesOf, type QaCase } from "../qa/cases.js";
+import { casesOf, type QaCase, type QaExpected, type QaInput } from "../qa/cases.js";
 import { diagnosisScorer } from "../qa/diagnosis.js";
 import { whyLeftOut } from "../qa/recall.js";
 import { qaScorers } from "../qa/scorers.js";
 import type { System } from "../qa/system.js";
 import { readQuestionSet } from "../questions/read-set.js";
-import type { Control } from "../run/loop.js";
+import type { Control, TaskOf } from "../run/loop.js";
+import { standInVerdict } from "../scorers/verdict.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
 import { completeRun, withResources } from "./complete.js";
@@ -18,6 +19,7 @@ import type { ResumeOptions } from "./kind.js";
 import { openRunModel, reopenModel, storedModel } from "./model-options.js";
 import { checkRunOptions } from "./options.js";
 import {
+  affordable,
   checkNotAllStale,
   checkSparesDocuments,
   corpusFactsOf,
@@ -52,12 +54,33 @@ interface Parts {
   answerer?: Answerer;
 }
 
+/** Models answer in a sentence that takes up the question. */
+function standInAnswer(
+  { question, options, summarize }: QaInput,
+  { answers: [answer = ""], rightOption = 0 }: QaExpected,
+) {
+  if (options) return String(rightOption + 1);
+  return summarize ? answer : `${question} ${answer}`;
+}
+
 export function completeAnswers(run: Run<QaShape>, { scoring, tools, system, answerer }: Parts, control: Control) {
   const diagnosis = scoring.diagnose ? [diagnosisScorer(answerer, tools.judge)] : [];
   const modelCalls = scoring.diagnose ? (answerer?.concurrency ?? 1) : 0;
-  const task = {
+  const scorers = qaScorers({ ...tools, faithfulness: scoring.faithfulness }, diagnosis);
+  const { settings } = run.header;
+  const task: TaskOf<QaShape> = {
     solve: system?.solve,
-    scorers: qaScorers({ ...tools, faithfulness: scoring.faithfulness }, diagnosis),
+    scorers,
+    async rehearse({ input, expected, output }, replying) {
+      const answer = standInAnswer(input, expected);
+      const context = replying((request) => standInVerdict(request) ?? answer);
+      // The user's own service is not called. It is taken to give the evidence as its passages.
+      const isFree = !settings.rescored && ["model", "answers"].includes(settings.system?.kind ?? "");
+      const given = isFree ? await system?.solve(input, context) : output;
+      const passages = expected.evidence.map(({ quote }) => ({ text: quote }));
+      for (const scorer of scorers)
+        await scorer.score({ input, expected, output: given ?? { answer, context: passages } }, context);
+    },
     concurrency: { solve: system?.concurrency, score: tools.concurrency + modelCalls },
     stages: { solve: "Answering" },
   };
@@ -96,7 +119,8 @@ export function evaluateAnswers(options: QaOptions): Promise<Summary> {
     if (isBuiltIn || diagnose) answerer?.checkFit(cases);
     const given = { ...options, judge, openJudge: scoring.modelJudges ? model : undefined, defers: true };
     const tools = own(await openAnswerTools(scoring, referencesOf(cases), given));
-    if (isBuiltIn) await held?.index.prepare(held.search);
+    const searched = held && affordable(held, options);
+    if (isBuiltIn) await searched?.index.prepare(searched.search);
 
     const run = createRun<QaShape>({
       kind: "qa",
@@ -110,7 +134,7 @@ export function evaluateAnswers(options: QaOptions): Promise<Summary> {
       cases,
       trials: cases.map(({ id }) => ({ caseId: id, sample: 0 })),
     });
-    const system = ownSystem ?? (answerer && builtInSystem(answerer, held, tested.passages));
+    const system = ownSystem ?? (answerer && builtInSystem(answerer, searched, tested.passages));
     return completeAnswers(own(run), { scoring, tools, system, answerer }, options);
   });
 }

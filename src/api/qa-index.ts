@@ -111,6 +111,15 @@ export function indexSettingsOf({ index, search }: HeldIndex, { docs }: CorpusOp
   };
 }
 
+/** A dry run searches by keywords, since embedding may cost money. */
+export const affordable = (held: HeldIndex, { dryRun }: { dryRun?: boolean }): HeldIndex =>
+  dryRun ? { ...held, search: "keyword" } : held;
+
+export const embeddingCaveat = ({ embeddings }: Partial<IndexSettings>): string[] =>
+  embeddings === undefined || embeddings.startsWith("hf:")
+    ? []
+    : [`Embedding the documents and the questions with ${embeddings} comes on top, and no budget counts it.`];
+
 /** Changes when the documents or their chunks do, but not when they are renamed. */
 export const corpusDigestOf = ({ documents }: DocumentIndex): string =>
   digestOf(documents.map(({ hash, chunkCount }) => `${hash} ${chunkCount}`).sort());

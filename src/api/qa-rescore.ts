@@ -4,13 +4,14 @@ import { fault, usageError } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
 import type { Summary } from "../core/summary.js";
 import type { Trial } from "../core/task.js";
+import { comparableText } from "../core/wording.js";
 import { casesOf, type QaCase } from "../qa/cases.js";
 import { recallScorer, whyLeftOut } from "../qa/recall.js";
 import type { Probes, QaOutput } from "../qa/system.js";
 import { readQuestionSet } from "../questions/read-set.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
-import { completeRun, withResources } from "./complete.js";
+import { completeRun, noCalls, withResources } from "./complete.js";
 import type { RescoreOptions } from "./kind.js";
 import { reopenModel } from "./model-options.js";
 import { checkRunOptions } from "./options.js";
@@ -24,9 +25,7 @@ import { openAnswerTools, rescoringOptions } from "./score-answers.js";
 /** An answer holds only for the very question that was asked, with its options in their order. */
 const keyOf = ({ input }: QaCase) =>
   JSON.stringify(
-    [input.question, ...(input.options ?? []), input.summarize].map((part) =>
-      String(part).normalize().replace(/\s+/g, " ").trim(),
-    ),
+    [input.question, ...(input.options ?? []), input.summarize].map((part) => comparableText(String(part))),
   );
 
 const quotesOf = ({ expected }: QaCase) => digestOf(expected.evidence.map(({ quote }) => quote));
@@ -67,12 +66,12 @@ function outputsFor(run: Run<QaShape>, cases: readonly QaCase[]): (QaOutput | un
 export function rescoreQa(run: Run<QaShape>, options: RescoreOptions): Promise<Summary> {
   return withResources(async (own) => {
     const { id, seed, settings: earlier, facts } = run.header;
-    const { out } = await checkRunOptions(options, [options.set, earlier.set, earlier.system?.answers]);
+    const terms = await checkRunOptions(options, [options.set, earlier.set, earlier.system?.answers]);
     const cases = options.set === undefined ? [...run.cases.values()] : await correctedCases(run, options.set, options);
     const outputs = outputsFor(run, cases);
     const trials = cases.map(({ id: caseId }, index) => ({ caseId, sample: 0, output: outputs[index] }));
     const settings = { ...earlier, set: options.set ? resolve(options.set) : earlier.set, rescored: id };
-    const plan = { kind: "qa", seed, out, cases, trials };
+    const plan = { ...terms, kind: "qa", seed, cases, trials };
     const system = { solve: () => Promise.reject(fault(`Run ${id} has no answer to the question.`)) };
 
     if (!earlier.scoring) {
@@ -85,7 +84,7 @@ export function rescoreQa(run: Run<QaShape>, options: RescoreOptions): Promise<S
       return completeRun(
         rescored,
         { describe: describeQa, rows: qaRows },
-        { ...system, scorers: [recallScorer] },
+        { ...system, scorers: [recallScorer], rehearse: noCalls },
         options,
       );
     }

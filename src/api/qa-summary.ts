@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { groupBy, mean, tally } from "../core/collections.js";
-import { counted, someOf } from "../core/wording.js";
-import type { QaExpected, QaInput } from "../qa/cases.js";
+import { comparableText, counted, someOf } from "../core/wording.js";
+import type { QaCase, QaExpected, QaInput } from "../qa/cases.js";
 import { DEPTH, type LeftOut, RECALL_METRICS, whyLeftOut } from "../qa/recall.js";
 import { WRONGLY_REFUSED } from "../qa/scorers.js";
 import type { QaOutput } from "../qa/system.js";
@@ -9,7 +9,7 @@ import { trialValue } from "../report/metrics.js";
 import type { Description } from "../report/summary.js";
 import type { Run } from "../store/run.js";
 import { answerFindings, breakdown, diagnosisFindings, type Findings } from "./qa-findings.js";
-import type { CorpusFacts, IndexSettings } from "./qa-index.js";
+import { type CorpusFacts, embeddingCaveat, type IndexSettings } from "./qa-index.js";
 import type { QaScoring, SystemSettings } from "./qa-options.js";
 import { outcomeOf } from "./qa-rows.js";
 import { type AnswerFacts, describeAnswers } from "./score-answers.js";
@@ -101,7 +101,13 @@ export function describeQa(run: Run<QaShape>): Description {
   ];
   return {
     title: titleOf(run),
-    metrics: Object.fromEntries(names.map((name) => [name, { reduce }])),
+    metrics: Object.fromEntries(names.map((name) => [name, { reduce, lowerIsBetter: name === WRONGLY_REFUSED }])),
+    instruments: answers?.instruments,
+    identify: ({ input, expected }: QaCase) => ({
+      asked: [input.question, ...(input.options ?? []).toSorted()].map(comparableText),
+      key: expected.answers.map(comparableText),
+    }),
+    caveats: embeddingCaveat(settings),
     floors: { ...answers?.floors, ...(chances.length > 0 && { accuracy: mean(chances) }) },
     counts: {
       ...(facts.documents !== undefined && { documents: facts.documents, passages: facts.passages ?? 0 }),

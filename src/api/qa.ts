@@ -9,7 +9,7 @@ import { QUERIES_PER_BATCH } from "../retrieval/document-index.js";
 import type { Control, TaskOf } from "../run/loop.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
-import { completeRun, withResources } from "./complete.js";
+import { completeRun, noCalls, withResources } from "./complete.js";
 import type { RunKind } from "./kind.js";
 import { checkRetrievalOptions } from "./open-index.js";
 import { checkRunOptions, type RunOptions } from "./options.js";
@@ -53,6 +53,7 @@ function finish(run: Run<QaShape>, { index, search }: HeldIndex, control: Contro
   const task: TaskOf<QaShape> = {
     solve: async (input) => ({ passages: (await retrieve(index, input, search)).ranked }),
     scorers: [recallScorer],
+    rehearse: noCalls,
     concurrency: { solve: slow ? (control.concurrency ?? SLOW_SEARCHES_AT_ONCE) : QUERIES_PER_BATCH },
     stages: { solve: "Searching" },
   };
@@ -75,7 +76,7 @@ export function evaluateRetrieval(options: RetrievalEvalOptions): Promise<Summar
     await checkSparesDocuments(options.out, index);
     const cases = await casesOf(questions, index);
     checkNotAllStale(cases, path);
-    await index.prepare(held.search);
+    if (!options.dryRun) await index.prepare(held.search);
 
     const settings = { set: resolve(path), ...indexSettingsOf(held, options), limit };
     const facts = corpusFactsOf(index);

@@ -4,31 +4,36 @@ import { usageError } from "../core/errors.js";
 import { sha256 } from "../core/hash.js";
 import type { Model } from "../core/model.js";
 import type { Summary } from "../core/summary.js";
+import type { Case } from "../core/task.js";
 import { checkOutputPath, writeWhole } from "../files/write.js";
 import type { Question } from "../questions/question-set.js";
 import { typeNamed } from "../questions/question-types.js";
 import { akashaAnswer, checkSetName, encodeSet } from "../questions/save-set.js";
-import type { Brief } from "../questions/write/candidate.js";
+import type { Brief, Candidate } from "../questions/write/candidate.js";
 import { parseLanguage } from "../questions/write/language.js";
 import { roundPlanner } from "../questions/write/rounds.js";
 import { type Scope, WHOLE_CORPUS } from "../questions/write/sampling.js";
 import { questionsOf } from "../questions/write/select.js";
 import { writingTask } from "../questions/write/task.js";
 import { topicScope, uncoveredTopic } from "../questions/write/topic.js";
+import { checkBoundsKnown } from "../report/gate.js";
 import { DocumentIndex } from "../retrieval/document-index.js";
 import type { RetrievalOptions } from "../retrieval/settings.js";
 import { type Control, fillRun } from "../run/loop.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
 import { concludeRun, withResources } from "./complete.js";
+import { dryRun } from "./dry-run.js";
 import type { ResumeOptions, RunKind } from "./kind.js";
 import { checkModelOptions, type ModelOptions, openRunModel, reopenModel, storedModel } from "./model-options.js";
 import { checkRetrievalOptions } from "./open-index.js";
 import { COUNT, checkChoice, checkNumber, checkRunOptions, type RunOptions } from "./options.js";
 import {
+  affordable,
   type CorpusOptions,
   corpusDigestOf,
   type DataSource,
+  embeddingCaveat,
   type HeldIndex,
   indexFor,
   indexSettingsOf,
@@ -64,6 +69,7 @@ export interface WrittenQuestions {
 }
 
 const MOST_QUESTIONS = 100_000;
+const USUAL_SHARE_PASSED = 0.8;
 const MOST_CHOICES = 100;
 
 function briefOf({
@@ -139,29 +145,46 @@ interface Tools extends Control {
   scope: Scope;
 }
 
+function writerOf({ header: { settings, seed } }: Run<QuestionsShape>, { model, held, scope }: Tools) {
+  const { index, search } = held;
+  return {
+    task: writingTask({ brief: settings, model, settings: settings.model, index, search }),
+    plan: roundPlanner(index, scope, settings, seed),
+  };
+}
+
+const addRound = (run: Run<QuestionsShape>, cases: Case<Candidate, null>[]) =>
+  run.add(
+    cases,
+    cases.map(({ id }) => ({ caseId: id, sample: 0 })),
+  );
+
+/** The first round stands for them all. */
+async function forecast(run: Run<QuestionsShape>, tools: Tools): Promise<WrittenQuestions> {
+  const { task, plan } = writerOf(run, tools);
+  const { settings } = run.header;
+  addRound(run, await plan([]));
+  const scale = settings.n / USUAL_SHARE_PASSED / Math.max(1, run.trials.length);
+  const caveats = [
+    `It takes ${100 * USUAL_SHARE_PASSED}% of the candidates to pass the checks. A small model needs two or three times as many.`,
+    ...embeddingCaveat(settings),
+  ];
+  const summary = await dryRun(run, task, { title: describeQuestions(run).title, scale, caveats }, tools);
+  return { summary, questions: [], answers: [] };
+}
+
 /** Plans and fills one round after another. Gives the error that stopped it early, if one did. */
-async function writeRounds(run: Run<QuestionsShape>, { model, held, scope, ...control }: Tools): Promise<unknown> {
-  const { settings, seed } = run.header;
-  const task = writingTask({
-    brief: settings,
-    model,
-    settings: settings.model,
-    index: held.index,
-    search: held.search,
-  });
-  const plan = roundPlanner(held.index, scope, settings, seed);
+async function writeRounds(run: Run<QuestionsShape>, tools: Tools): Promise<unknown> {
+  const { task, plan } = writerOf(run, tools);
   const scoredCount = () => run.trials.filter(({ scored }) => scored).length;
   for (;;) {
     const before = scoredCount();
-    const stoppedBy = before < run.trials.length ? await fillRun(run, task, control) : undefined;
+    const stoppedBy = before < run.trials.length ? await fillRun(run, task, tools) : undefined;
     // A round of nothing but faults says nothing of the model, and another would only add to them.
     if (stoppedBy !== undefined || (before < run.trials.length && scoredCount() === before)) return stoppedBy;
     const cases = await plan(attemptsIn(run));
     if (cases.length === 0) return void run.updateHeader({ facts: { ...run.header.facts, ended: true } });
-    run.add(
-      cases,
-      cases.map(({ id }) => ({ caseId: id, sample: 0 })),
-    );
+    addRound(run, cases);
   }
 }
 
@@ -190,7 +213,8 @@ export function writeQuestions(options: QuestionsOptions): Promise<WrittenQuesti
     if (docs === undefined) throw usageError("No documents were named. Give a file, a folder or a URL.");
     if (source === undefined) throw usageError("Name the model that writes the questions with --model.");
     if (options.out !== undefined) checkSetName(options.out);
-    const { seed, out: set } = await checkRunOptions(options);
+    const { out: set, ...terms } = await checkRunOptions(options);
+    checkBoundsKnown(terms.bounds ?? {}, ["accepted"]);
 
     const held = own(await indexFor({}, "", { ...options, search: searchFor(options) }));
     const { documents } = held.index;
@@ -199,14 +223,15 @@ export function writeQuestions(options: QuestionsOptions): Promise<WrittenQuesti
         set,
         documents.flatMap(({ source, copies }) => [source, ...copies]),
       );
-    const scope = await scopeOf(held, brief);
+    const searched = affordable(held, options);
+    const scope = await scopeOf(searched, brief);
     const model = own(await openRunModel(source, options, observer));
 
     const settings = { ...brief, ...indexSettingsOf(held, options), model: storedModel(source, model, options), set };
     const sources = Object.fromEntries(documents.map(({ hash, source }) => [hash, source]));
     const facts = { corpusDigest: corpusDigestOf(held.index), sources };
-    const run = own(createRun<QuestionsShape>({ kind: "questions", settings, facts, seed, cases: [], trials: [] }));
-    return finish(run, { model, held, scope, observer, signal });
+    const run = own(createRun<QuestionsShape>({ ...terms, kind: "questions", settings, facts, cases: [], trials: [] }));
+    return (terms.dry ? forecast : finish)(run, { model, held: searched, scope, observer, signal });
   });
 }
 

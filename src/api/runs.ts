@@ -1,7 +1,8 @@
 import { messageOf, usageError } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
-import type { Summary } from "../core/summary.js";
+import type { Summary, Usage } from "../core/summary.js";
 import type { Case, Trial } from "../core/task.js";
+import { type Ceilings, totalTokens, usageOf } from "../core/usage.js";
 import { writeJsonLines } from "../files/write.js";
 import { summarize } from "../report/summary.js";
 import { listHeaders, openRun } from "../store/catalog.js";
@@ -12,7 +13,7 @@ import { kindOfRun } from "./kinds.js";
 import { runLog, writeLogs } from "./logs.js";
 import { COUNT, checkNumber, checkRunOptions } from "./options.js";
 
-export interface RunListing extends Pick<Summary, "run" | "kind" | "title" | "metrics" | "counts"> {
+export interface RunListing extends Pick<Summary, "run" | "name" | "kind" | "title" | "metrics" | "counts"> {
   createdAt: string;
 }
 
@@ -32,11 +33,11 @@ export async function listRuns({ observer }: { observer?: Observer } = {}): Prom
   if (headers.length === 0 && unreadable.length > 0) throw unreadable[0];
   for (const error of unreadable) observer?.notice?.(messageOf(error));
   const listings: RunListing[] = [];
-  for (const { id, kind, createdAt, headline } of headers) {
+  for (const { id, name, kind, createdAt, headline } of headers) {
     // The copy is missing or behind where the process was killed or is still at work.
     const current = headline && headline.counts.scored === headline.counts.planned;
     const { title, metrics, counts } = current ? headline : await showRun(id);
-    listings.push({ run: id, kind, createdAt, title, metrics, counts });
+    listings.push({ run: id, name, kind, createdAt, title, metrics, counts });
   }
   return listings;
 }
@@ -67,14 +68,19 @@ export function showCase(name: string, caseId: string): Promise<CaseRecord> {
   });
 }
 
+const onTopOf = (spent: Usage, { calls, tokens }: Ceilings): Ceilings => ({
+  calls: calls && calls + spent.calls,
+  tokens: tokens && tokens + totalTokens(spent),
+});
+
 /** Goes on with a run that was stopped or had faults. No finished model call is made again. */
 export function resumeRun(name: string, options: ResumeOptions = {}): Promise<Summary> {
   return withResources(async (own) => {
     checkNumber("--concurrency", options.concurrency, COUNT);
     checkNumber("--workers", options.workers, COUNT);
     const run = own(openRun(name, "write"));
-    const { out } = await checkRunOptions({ out: options.out ?? run.header.out });
-    run.updateHeader({ out });
+    const { out, budget } = await checkRunOptions({ ...options, out: options.out ?? run.header.out });
+    run.updateHeader({ out, budget: budget ? onTopOf(usageOf(run.receipts()), budget) : run.header.budget });
     return (await kindOfRun(run)).resume(run, options);
   });
 }

@@ -123,6 +123,8 @@ interface GivenTools {
   openJudge?: Model;
   /** The answers are still to come, so BERTScore's weights can load meanwhile. */
   defers?: boolean;
+  /** BERTScore costs no call, so it is not loaded. */
+  dryRun?: boolean;
   concurrency?: number;
   observer?: Observer;
 }
@@ -169,7 +171,7 @@ export async function openAnswerTools(
   const ownJudge = given.openJudge ? undefined : await openJudge();
   const judge = given.openJudge ?? (ownJudge && (await import("../models/halting.js")).withHalting(ownJudge));
   try {
-    const bertScore = wants("bertscore") ? await openEncoder() : undefined;
+    const bertScore = wants("bertscore") && !given.dryRun ? await openEncoder() : undefined;
     const bertscore = bertScore && { model: bertScore.model, layer: bertScore.layer, language: bertScore.language };
     return {
       ...{ metrics, stem, english, script, judge, bertScore },
@@ -207,7 +209,9 @@ const bareName = (model: string) =>
 
 const SCRIPT_NAMES = { traditional: ["Traditional", "Simplified"], simplified: ["Simplified", "Traditional"] };
 
-export type AnswerDescription = Required<Pick<Description, "metrics" | "floors" | "counts" | "warnings" | "notes">>;
+export type AnswerDescription = Required<
+  Pick<Description, "metrics" | "floors" | "instruments" | "counts" | "warnings" | "notes">
+>;
 
 /** The answer scorers' part of a summary. `authors` are the names of the models that wrote the answers. */
 export function describeAnswers(
@@ -219,8 +223,15 @@ export function describeAnswers(
   const { script, bertscore } = facts;
   const valuesOf = (name: string) =>
     trials.map((trial) => trialValue(trial, name)).filter((value) => value !== undefined);
-  const description: AnswerDescription = { metrics: {}, floors: {}, counts: {}, warnings: [], notes: [] };
-  const { metrics, floors, counts, warnings, notes } = description;
+  const description: AnswerDescription = {
+    metrics: {},
+    floors: {},
+    instruments: {},
+    counts: {},
+    warnings: [],
+    notes: [],
+  };
+  const { metrics, floors, instruments, counts, warnings, notes } = description;
   for (const name of shownMetrics(settings)) {
     metrics[name] = {};
     const mismatched = valuesOf(floorName(name));
@@ -229,12 +240,15 @@ export function describeAnswers(
   if (Object.keys(floors).length > 0) notes.push("The floor is what the answers score against other rows' references.");
   if (bertscore) {
     const { model, layer, language } = bertscore;
-    notes.push(
-      `BERTScore: ${model}, layer ${layer}, language ${language}${settings.bertscoreIdf ? ", with idf" : ""}.`,
-    );
+    const idf = settings.bertscoreIdf ? ", with idf" : "";
+    notes.push(`BERTScore: ${model}, layer ${layer}, language ${language}${idf}.`);
+    instruments.bertscore = instruments["bertscore-rescaled"] = `${model}, layer ${layer}${idf}`;
   }
   const judge = facts.judge?.name;
-  if (judge) notes.push(`Judge: ${judge}.`);
+  if (judge) {
+    notes.push(`Judge: ${judge}.`);
+    instruments.judge = instruments.faithfulness = bareName(judge);
+  }
   // Two functions without names need not be the same one.
   if (judge && judge !== "function" && authors.some((author) => bareName(author) === bareName(judge))) {
     warnings.push(`The model judged itself (${judge}), which tends to flatter it. Name another with --judge.`);

@@ -1,7 +1,7 @@
 import { mean } from "../core/collections.js";
 import type { Summary } from "../core/summary.js";
-import type { Trial } from "../core/task.js";
-import { counted, someOf } from "../core/wording.js";
+import type { Case, Trial } from "../core/task.js";
+import { comparableText, counted, someOf } from "../core/wording.js";
 import { trialValue } from "../report/metrics.js";
 import type { Description } from "../report/summary.js";
 import { agreementOf } from "../stats/agreement.js";
@@ -86,6 +86,12 @@ export function describeScores(run: Run<ScoreShape>): Description {
   return {
     ...answers,
     title: `${settings.file ?? "Pairs"} (${counted(run.trials.length, "row")}), "${candidate}" against "${references.join('", "')}"`,
+    identify({ input, expected: { references } }: Case<ScoreShape["input"], ScoreShape["expected"]>) {
+      return {
+        asked: input.question ? comparableText(input.question) : references.map(comparableText),
+        key: references.map(comparableText),
+      };
+    },
     tables: agreement.tables,
     notes: [...(agreement.notes ?? []), ...answers.notes],
   };

@@ -4,7 +4,9 @@ import type { Summary } from "../core/summary.js";
 import type { Case } from "../core/task.js";
 import { type FileRecord, readRecords } from "../files/records.js";
 import { storableName } from "../models/names.js";
+import type { TaskOf } from "../run/loop.js";
 import { type AnswerPair, answerScorers, mismatchesFor } from "../scorers/answer.js";
+import { standInVerdict } from "../scorers/verdict.js";
 import { createRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
 import { completeRun, withResources } from "./complete.js";
@@ -95,7 +97,15 @@ function finish(run: Run<ScoreShape>, tools: OpenAnswerTools, control: RunOption
       mismatch: expected.mismatch,
     }),
   );
-  return completeRun(run, scoreKind, { scorers, concurrency: { score: tools.concurrency } }, control);
+  const task: TaskOf<ScoreShape> = {
+    scorers,
+    concurrency: { score: tools.concurrency },
+    async rehearse({ output = "", ...sides }, replying) {
+      const context = replying((request) => standInVerdict(request) ?? "");
+      for (const scorer of scorers) await scorer.score({ ...sides, output }, context);
+    },
+  };
+  return completeRun(run, scoreKind, task, control);
 }
 
 /** Scores the pairs as a stored run, and gives `result` the run while it is still open. */
@@ -142,9 +152,9 @@ export const rescorePairs = (run: Run<ScoreShape>, options: RescoreOptions): Pro
     const keepsJudge = options.metrics?.map(metricNamed).includes("judge") ?? true;
     const asked = rescoringOptions(earlier, keepsJudge ? facts.judge : undefined, options);
     const settings = { ...earlier, ...answerSettings(asked, []) };
-    const { out } = await checkRunOptions(options);
+    const terms = await checkRunOptions(options);
     const [cases, trials] = [[...run.cases.values()], run.trials];
     const tools = own(await openAnswerTools(settings, referencesOf(cases), asked));
-    const plan = { kind: "score", settings, facts: { ...facts, ...tools.facts }, seed, out, cases, trials };
+    const plan = { ...terms, kind: "score", settings, facts: { ...facts, ...tools.facts }, seed, cases, trials };
     return finish(own(createRun<ScoreShape>(plan)), tools, options);
   });

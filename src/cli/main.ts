@@ -2,17 +2,21 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { addCode } from "./code.js";
+import { addCompare } from "./compare.js";
 import { addDemo } from "./demo.js";
 import { addDoctor } from "./doctor.js";
 import { EXIT } from "./exit.js";
+import { addExport } from "./export.js";
 import { addQa } from "./qa.js";
 import { addQuestions } from "./questions.js";
 import { addRead } from "./read.js";
+import { addReport } from "./report.js";
 import { addRescore } from "./rescore.js";
 import { addResume } from "./resume.js";
 import { addRuns } from "./runs.js";
 import { addScore } from "./score.js";
 import { addShow } from "./show.js";
+import { addWorker } from "./worker.js";
 
 // Each file here only declares its command. What it needs to run is imported when it runs, to keep the start quick.
 const COMMANDS = [
@@ -25,6 +29,10 @@ const COMMANDS = [
   addShow,
   addResume,
   addRescore,
+  addCompare,
+  addReport,
+  addExport,
+  addWorker,
   addDoctor,
   addDemo,
 ];

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import type { Price } from "../core/usage.js";
 
 /** Only the form is checked here. The library checks the range, for its own callers too. */
 export function parseNumber(text: string): number {
@@ -18,17 +19,63 @@ function parseModelOption(text: string, earlier: Record<string, unknown> = {}): 
   }
 }
 
+/** The name is what stands before the last "=", since an address may hold one. */
+function splitSetting(text: string, form: string): [name: string, value: string] {
+  const [, name, value] = /^(.+)=([^=]+)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new InvalidArgumentError(`Write it as ${form}.`);
+  return [name.trim(), value];
+}
+
+function parseBounds(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const bounds = parseList(text).map((item) => splitSetting(item, "metric=value, such as pass@1=0.3"));
+  return { ...earlier, ...Object.fromEntries(bounds.map(([name, value]) => [name, parseNumber(value)])) };
+}
+
+function parsePrice(text: string, earlier: Record<string, Price> = {}): Record<string, Price> {
+  const form = "MODEL=IN,OUT, such as openai:gpt-4o=2.5,10";
+  const [model, prices] = splitSetting(text, form);
+  const [input, output, ...others] = parseList(prices).map(parseNumber);
+  if (input === undefined || output === undefined || others.length > 0)
+    throw new InvalidArgumentError(`Write it as ${form}.`);
+  return { ...earlier, [model]: { input, output } };
+}
+
+export const RUN_HELP = 'an id, a unique prefix of one, a name, or "latest"';
+
+/** The flags of `Bounds`. */
+export const withBoundOptions = (command: Command): Command =>
+  command
+    .option("--min <metric=value>", "exit with 1 if the figure is lower; may be repeated", parseBounds)
+    .option("--max <metric=value>", "exit with 1 if the figure is higher; may be repeated", parseBounds);
+
+/** The flags of `BudgetOptions`. */
+export const withBudgetOptions = (command: Command): Command =>
+  command
+    .optionsGroup("Spending:")
+    .option("--max-calls <count>", "stop, resumably, after so many model calls", parseNumber)
+    .option("--max-total-tokens <count>", "stop, resumably, at so many tokens in and out", parseNumber);
+
+/** The flags of `TermOptions`, but for `--out`. */
+export const withTermOptions = (command: Command): Command =>
+  withBudgetOptions(
+    withBoundOptions(command.option("--name <name>", "a label, which works wherever the run's id does")),
+  )
+    .option("--price <model=in,out>", "of a million tokens, to give the cost; may be repeated", parsePrice)
+    .option("--dry-run", "estimate the calls and tokens, and spend nothing");
+
 export const withJsonOption = (command: Command): Command =>
   command.option("--json", "print the result as one JSON object");
 
 /** The flags of `RunOptions`. */
 export const withRunOptions = (command: Command): Command =>
-  withJsonOption(
-    command
-      .optionsGroup("Run:")
-      .option("--limit <count>", "take only the first so many cases", parseNumber)
-      .option("--seed <number>", "the seed of all random choices (default: 0)", parseNumber)
-      .option("--out <file>", "write one JSON line for each row"),
+  withTermOptions(
+    withJsonOption(
+      command
+        .optionsGroup("Run:")
+        .option("--limit <count>", "take only the first so many cases", parseNumber)
+        .option("--seed <number>", "the seed of all random choices (default: 0)", parseNumber)
+        .option("--out <file>", "write one JSON line for each row"),
+    ),
   );
 
 /** The flags of `CallOptions`, for any command that calls a model. */
@@ -44,7 +91,14 @@ export const withModelOptions = (command: Command): Command =>
   withCallOptions(
     command
       .optionsGroup("Model:")
-      .option("-m, --model <name>", "openai:, azure:, anthropic:, gemini:, ollama:, remote:URL@ or hf:, then its name")
+      .option(
+        "-m, --model <name>",
+        "openai:, azure:, anthropic:, gemini:, ollama:, remote:URL@ or hf:, then its name; repeat it to rank several",
+        (model) => {
+          command.setOptionValue("models", [...(command.getOptionValue("models") ?? []), model]);
+          return model;
+        },
+      )
       .option("--temperature <number>", "0 always takes the likeliest token", parseNumber)
       .option("--top-p <number>", "sample from the likeliest tokens that add up to this", parseNumber)
       .option("--max-input-tokens <count>", "the longest prompt", parseNumber)

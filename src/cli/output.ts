@@ -1,3 +1,5 @@
+import type { CallOptions } from "../api/model-options.js";
+import type { RunOptions } from "../api/options.js";
 import { FairmarkError, messageOf } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
 import { formatSummary, printable } from "../report/terminal.js";
@@ -42,11 +44,53 @@ export async function attended<Result>(work: (control: Control) => Promise<Resul
   }
 }
 
-/** The whole of a command that ends in a run's summary. */
-export async function printRun(flags: OutputFlags, work: (control: Control) => Promise<Summary>): Promise<void> {
-  const summary = await attended(work);
+/**
+ * Says why results fall short or fail a gate, and sets the exit status. A run that is incomplete has not failed its
+ * gate, since the harness may be to blame.
+ */
+export function printEnding(
+  results: readonly Pick<Summary, "shortfall" | "gateFailures">[],
+  withShortfalls = false,
+): void {
+  for (const { shortfall, gateFailures = [] } of results) {
+    const lines = [
+      ...(withShortfalls && shortfall ? [shortfall] : []),
+      ...gateFailures.map((why) => `Gate failed: ${why}`),
+    ];
+    for (const line of lines) process.stderr.write(`${printable(line)}\n`);
+  }
+  if (results.some(({ shortfall }) => shortfall !== undefined)) process.exitCode ??= EXIT.incomplete;
+  if (results.some(({ gateFailures }) => gateFailures?.length)) process.exitCode ??= EXIT.gateFailed;
+}
+
+interface RunFlags extends OutputFlags, Pick<RunOptions, "name" | "out" | "dryRun">, CallOptions {
+  /** Every `--model`, in order. */
+  models?: string[];
+  price?: RunOptions["prices"];
+}
+
+type RunWork = (overrides: Control & Pick<RunOptions, "prices">) => Promise<Summary>;
+
+async function printRanking(models: string[], flags: RunFlags, work: RunWork): Promise<void> {
+  const [{ evaluateModels }, { formatRanking }] = await Promise.all([
+    import("../api/models.js"),
+    import("../report/terminal-comparison.js"),
+  ]);
+  const { name, out, dryRun, device, price: prices } = flags;
+  const result = await attended((control) =>
+    evaluateModels(models, work, { name, out, dryRun, device, prices, ...control }),
+  );
+  printResult(flags, result, ({ runs, ranking }) =>
+    [...runs.map(formatSummary), ...(ranking ? [formatRanking(ranking, runs)] : [])].join("\n\n"),
+  );
+  printEnding([{ shortfall: result.shortfall }], true);
+  printEnding(result.runs, flags.json);
+}
+
+/** The whole of a command that ends in a run's summary, or in one for each `--model`. What `work` is given goes over its flags. */
+export async function printRun(flags: RunFlags, work: RunWork): Promise<void> {
+  if (flags.models && flags.models.length > 1) return printRanking(flags.models, flags, work);
+  const summary = await attended((control) => work({ prices: flags.price, ...control }));
   printResult(flags, summary, formatSummary);
-  if (summary.shortfall === undefined) return;
-  if (flags.json) process.stderr.write(`${printable(summary.shortfall)}\n`);
-  process.exitCode ??= EXIT.incomplete;
+  printEnding([summary], flags.json);
 }

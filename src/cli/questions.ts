@@ -10,6 +10,7 @@ import {
   parseNumber,
   withJsonOption,
   withModelOptions,
+  withTermOptions,
 } from "./options.js";
 import type { OutputFlags } from "./output.js";
 
@@ -78,7 +79,7 @@ export function addQuestions(program: Command): void {
     )
     .option("--seed <number>", "the seed of all random choices (default: 0)", parseNumber)
     .option("--limit <count>", "write at most so many", parseNumber);
-  withModelOptions(withJsonOption(command))
+  withModelOptions(withTermOptions(withJsonOption(command)))
     .optionsGroup("Search, for --topic and irrelevant questions:")
     .option("--search <type>", `${SEARCH_TYPES.join(", ")} (default: keyword, or hybrid with --embeddings)`)
     .option("--embeddings <model>", "hf: or an API's embedding model")

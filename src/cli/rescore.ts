@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { RescoreOptions } from "../api/kind.js";
-import { parseList, parseNumber, withCallOptions, withJsonOption } from "./options.js";
+import { parseList, parseNumber, RUN_HELP, withCallOptions, withJsonOption, withTermOptions } from "./options.js";
 import type { OutputFlags } from "./output.js";
 import { withAnswerOptions } from "./score.js";
 
@@ -8,9 +8,9 @@ export function addRescore(program: Command): void {
   const command = program
     .command("rescore")
     .description("score a run's stored answers or programs again, as a new run")
-    .argument("<run>", 'an id, a unique prefix of one, or "latest"')
+    .argument("<run>", RUN_HELP)
     .option("--out <file>", "write one JSON line for each row");
-  withAnswerOptions(withJsonOption(command), "the run's own", "faithfulness")
+  withAnswerOptions(withTermOptions(withJsonOption(command)), "the run's own", "faithfulness")
     .optionsGroup("For a qa run:")
     .option("--set <file>", "a corrected question set")
     .option("--docs <sources...>", "where the run's documents are now")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ResumeOptions } from "../api/kind.js";
-import { parseNumber, withJsonOption } from "./options.js";
+import { parseNumber, RUN_HELP, withBudgetOptions, withJsonOption } from "./options.js";
 import type { OutputFlags } from "./output.js";
 import { type EndpointFlags, endpointOptionsOf, withEndpointOptions } from "./qa.js";
 
@@ -8,14 +8,14 @@ export function addResume(program: Command): void {
   const command = program
     .command("resume")
     .description("go on with a run that was stopped or had faults")
-    .argument("<run>", 'an id, a unique prefix of one, or "latest"')
+    .argument("<run>", RUN_HELP)
     .option("--concurrency <count>", "requests in flight at once", parseNumber)
     .option("--workers <count>", "samples tested at once", parseNumber)
     .option("--queue <address>", "test through this queue (default: the run's own, if it had one)")
     .option("--no-queue", "test on this machine")
     .option("--out <file>", "write one JSON line for each row (default: the run's own --out)");
   withEndpointOptions(
-    withJsonOption(command),
+    withBudgetOptions(withJsonOption(command)),
     "For a qa run whose endpoint has moved, or had a key written out:",
   ).action(async (run: string, flags: ResumeOptions & EndpointFlags & OutputFlags) => {
     const [{ resumeRun }, { printRun }] = await Promise.all([import("../api/runs.js"), import("./output.js")]);

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { withJsonOption } from "./options.js";
+import { RUN_HELP, withJsonOption } from "./options.js";
 import type { OutputFlags } from "./output.js";
 
 export function addShow(program: Command): void {
   const command = program
     .command("show")
     .description("print a stored run's summary, or all that it holds on one case")
-    .argument("<run>", 'an id, a unique prefix of one, or "latest"')
+    .argument("<run>", RUN_HELP)
     .argument("[case]", "a case's id, such as HumanEval/0")
     .option("--out <file>", "write one JSON line for each row")
     .option("--log <file>", "write every prompt, passage, reply and verdict, as JSON or to a .txt file");

@@ -4,8 +4,8 @@ import { formatSummary, formatTable } from "../report/terminal.js";
 
 export function formatRuns(runs: readonly RunListing[]): string {
   if (runs.length === 0) return "No runs yet.";
-  const rows = runs.map(({ run, createdAt, title, metrics, counts }) => [
-    run,
+  const rows = runs.map(({ run, name, createdAt, title, metrics, counts }) => [
+    name ? `${run} ${name}` : run,
     // Sweden's format is ISO 8601 in local time.
     new Date(createdAt).toLocaleString("sv").slice(0, 16),
     title,

@@ -77,6 +77,10 @@ export function withoutThinking(reply: string): string {
   return opened ? "" : reply;
 }
 
+/** The limit that a request sets on its reply, or a usual one. */
+export const replyTokenLimit = ({ maxOutputTokens, answerTokens }: ModelRequest): number =>
+  maxOutputTokens ?? answerTokens ?? 1024;
+
 /** Exact where the model's tokenizer is at hand. Otherwise a token for three bytes, which errs on the high side in most scripts. */
 export function promptTokens(model: Pick<Model, "countTokens">, prompt: ModelRequest["prompt"]): number {
   const text = typeof prompt === "string" ? prompt : prompt.map(({ content }) => content).join("\n\n");

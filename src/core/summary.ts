@@ -28,6 +28,21 @@ export interface ModelUsage extends Usage {
   cost?: number;
 }
 
+/** What a run would spend. */
+export interface Forecast extends Omit<Usage, "cached"> {
+  totalTokens: number;
+  /** If every reply ran to its limit. */
+  mostTokens: number;
+  /** Where every model has a price. */
+  cost?: number;
+}
+
+/** What a run's figures must keep to, by metric. */
+export interface Bounds {
+  min?: Record<string, number>;
+  max?: Record<string, number>;
+}
+
 /** What `--json` prints. */
 export interface Summary {
   run: string;
@@ -50,4 +65,8 @@ export interface Summary {
   notes: string[];
   /** Why the run fell short of what was asked, if it did. */
   shortfall?: string;
+  /** Of a run that was given `min` or `max`: a sentence for each that it breaks. */
+  gateFailures?: string[];
+  /** Of a dry run, which is not stored and has no id. */
+  estimate?: Forecast;
 }

@@ -6,3 +6,6 @@ export function someOf(names: readonly string[], shown = 10): string {
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
+
+/** Without the differences that saving a file in another program makes. */
+export const comparableText = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();

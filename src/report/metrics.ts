@@ -10,6 +10,7 @@ export interface MetricDefinition {
   value?: string;
   /** Each value whose name starts with `value` is reduced by itself and counts as a case would, clustered by case. */
   inParts?: boolean;
+  lowerIsBetter?: boolean;
   /** The default is the mean. A case for which it gives nothing is left out. */
   reduce?(values: readonly number[], caseId: string): number | undefined;
 }
@@ -42,9 +43,15 @@ export function caseValues(
   return byCase;
 }
 
-function observationsOf(run: Run, trials: readonly Trial[], name: string, definition: MetricDefinition): Observation[] {
+export function observationsOf(
+  run: Run,
+  trials: readonly Trial[],
+  name: string,
+  definition: MetricDefinition = {},
+): (Observation & { caseId: string; part?: string })[] {
   if (!definition.inParts) {
     return Array.from(caseValues(trials, name, definition), ([caseId, value]) => ({
+      caseId,
       value,
       cluster: run.caseOf({ caseId }).cluster,
     }));
@@ -55,9 +62,24 @@ function observationsOf(run: Run, trials: readonly Trial[], name: string, defini
     );
     return [...names]
       .filter((part) => part.startsWith(definition.value ?? name))
-      .flatMap((part) => [...caseValues(samples, name, { ...definition, value: part }).values()])
-      .map((value) => ({ value, cluster: caseId }));
+      .flatMap((part) => {
+        const value = caseValues(samples, name, { ...definition, value: part }).get(caseId);
+        return value === undefined ? [] : { caseId, part, value, cluster: caseId };
+      });
   });
+}
+
+/** These say whether an answer is right, where the others say how like the reference it is. */
+const VERDICT_METRICS = ["judge", "accuracy"];
+
+/** The metric that speaks for a run: a verdict if there is one, or else the first. */
+export function leadingMetric(
+  metrics: Record<string, { n: number }>,
+  unfit: readonly string[] = [],
+): string | undefined {
+  const names = Object.keys(metrics).filter((name) => !unfit.includes(name));
+  const verdicts = names.filter((name) => VERDICT_METRICS.includes(name));
+  return verdicts.sort((a, b) => (metrics[b]?.n ?? 0) - (metrics[a]?.n ?? 0))[0] ?? names[0];
 }
 
 /** Samples are reduced within a case, then cases are averaged. A metric that no case has is left out. */

@@ -1,5 +1,5 @@
 import Table from "cli-table3";
-import type { Estimate, Summary } from "../core/summary.js";
+import type { Estimate, Forecast, Summary } from "../core/summary.js";
 import { counted } from "../core/wording.js";
 
 /** Text that cannot drive a terminal: control characters other than tab and line feed are shown as escapes. */
@@ -17,8 +17,9 @@ export function formatTable(head: readonly string[], rows: readonly (readonly st
   return table.toString();
 }
 
-const formatFigure = (value: number): string => value.toFixed(4);
-const formatInterval = ({ low, high }: Estimate): string => `${formatFigure(low)} to ${formatFigure(high)}`;
+export const formatFigure = (value: number): string => value.toFixed(4);
+export const formatCost = (cost: number): string => cost.toFixed(cost < 1 ? 4 : 2);
+export const formatInterval = ({ low, high }: Estimate): string => `${formatFigure(low)} to ${formatFigure(high)}`;
 
 function formatCell(cell: number | Estimate | undefined): string {
   if (cell === undefined) return "";
@@ -51,28 +52,43 @@ function furtherTables({ tables = {} }: Summary): string[] {
   });
 }
 
-function usageLine({ usage }: Summary): string[] {
-  if (usage.calls + usage.cached === 0) return [];
-  const cached = usage.cached > 0 ? `; ${counted(usage.cached, "reply", "replies")} from the cache` : "";
+function usageLines({ models = {} }: Summary): string[] {
+  return Object.entries(models).map(([model, { calls, inputTokens, outputTokens, cached, latencyMs, cost }], _, all) =>
+    [
+      `${all.length > 1 ? `${model}: ` : ""}${counted(calls, "model call")}, ${counted(inputTokens, "token")} in, ${outputTokens} out`,
+      cached > 0 && `${counted(cached, "reply", "replies")} from the cache`,
+      latencyMs && `median ${latencyMs.median} ms, 95th percentile ${latencyMs.p95} ms`,
+      cost !== undefined && `cost ${formatCost(cost)}`,
+    ]
+      .filter(Boolean)
+      .join("; "),
+  );
+}
+
+function forecastLines({ calls, inputTokens, outputTokens, totalTokens, mostTokens, cost }: Forecast): string[] {
+  if (calls === 0) return ["Dry run: this needs no model call."];
   return [
-    `${counted(usage.calls, "model call")}, ${counted(usage.inputTokens, "token")} in, ${usage.outputTokens} out${cached}`,
+    `Dry run: about ${counted(calls, "model call")} and ${totalTokens} tokens (${inputTokens} in, ${outputTokens} out)` +
+      `${cost === undefined ? "" : `, costing ${formatCost(cost)}`}. Nothing was spent.`,
+    `If every reply ran to its limit, it would be ${mostTokens} tokens.`,
   ];
 }
 
 export function formatSummary(summary: Summary): string {
   const { scored, planned, faults } = summary.counts;
+  const heading = [summary.title, ...summary.warnings.map((warning) => `Warning: ${warning}`)];
+  if (summary.estimate) return printable([...heading, ...forecastLines(summary.estimate), ...summary.notes].join("\n"));
   const outcomes = Object.entries(summary.outcomes).map(([label, count]) => `${count} ${label}`);
   return printable(
     [
-      summary.title,
-      ...summary.warnings.map((warning) => `Warning: ${warning}`),
+      ...heading,
       ...metricsTable(summary),
       ...furtherTables(summary),
       `Scored ${scored} of ${planned}${faults > 0 ? `, ${counted(faults, "fault")}` : ""}${outcomes.length > 0 ? `: ${outcomes.join(", ")}` : ""}`,
-      ...usageLine(summary),
+      ...usageLines(summary),
       ...summary.notes,
       ...(summary.shortfall ? [summary.shortfall] : []),
-      `Run ${summary.run}`,
+      `Run ${summary.run}${summary.name ? ` (${summary.name})` : ""}`,
     ].join("\n"),
   );
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { halt } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Scorer, Task } from "../core/task.js";
+import { usageOf } from "../core/usage.js";
 import { createRun, openRun } from "../store/catalog.js";
 import { fillRun } from "./loop.js";
 
@@ -82,7 +83,7 @@ test("a fault is no score, and a second pass repeats only what is missing", asyn
   await fillRun(second, task);
   expect(second.trials).toMatchObject(Array(2).fill({ scored: true, fault: undefined, output: "\0\ud800" }));
   expect(asked).toEqual(["0", "1", "scorer", "scorer"]);
-  expect(second.usage()).toEqual({ calls: 2, inputTokens: 2, outputTokens: 4, cached: 0 });
+  expect(usageOf(second.receipts())).toEqual({ calls: 2, inputTokens: 2, outputTokens: 4, cached: 0 });
   second.close();
 });
 

@@ -3,7 +3,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { kindOf, messageOf } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import type { Task, Trial } from "../core/task.js";
+import { usageOf } from "../core/usage.js";
 import type { Run, RunShape } from "../store/run.js";
+import { Budget } from "./budget.js";
 import { StoredContext } from "./context.js";
 import { Stage } from "./stage.js";
 
@@ -32,6 +34,7 @@ export async function fillRun<Shape extends RunShape>(
 ): Promise<unknown> {
   const signal = AbortSignal.any(control.signal ? [control.signal] : []);
   setMaxListeners(0, signal);
+  const budget = run.header.budget && new Budget(run.header.budget, usageOf(run.receipts()));
   let stoppedBy: unknown;
   let turnBegan = performance.now();
   // When solving stops, as at a budget, the outputs that were paid for are still scored.
@@ -70,7 +73,7 @@ export async function fillRun<Shape extends RunShape>(
 
   async function score(trial: Trial): Promise<void> {
     const { input, expected } = run.caseOf(trial);
-    const context = new StoredContext(run, trial, signal);
+    const context = new StoredContext(run, trial, signal, budget);
     trial.fault = undefined;
     for (const scorer of task.scorers) {
       try {
@@ -87,7 +90,7 @@ export async function fillRun<Shape extends RunShape>(
   async function solve(trial: Trial): Promise<void> {
     trial.fault = undefined;
     try {
-      trial.output = await task.solve?.(run.caseOf(trial).input, new StoredContext(run, trial, signal));
+      trial.output = await task.solve?.(run.caseOf(trial).input, new StoredContext(run, trial, signal, budget));
       if (trial.output === undefined) throw new Error("The task gave no output.");
     } catch (error) {
       noteFailure("solve", trial, error);

@@ -52,6 +52,13 @@ function schemaFor({ verdicts }: Rubric<string>): ModelRequest["jsonSchema"] {
   };
 }
 
+/** A reply of the usual length with the rubric's first verdict, which stands in for a judge's in a dry run. */
+export function standInVerdict({ jsonSchema }: ModelRequest): string | undefined {
+  const properties = jsonSchema?.schema.properties as { verdict?: { enum: string[] } } | undefined;
+  const reason = "The answer states the same facts as the text that it was held against, and adds nothing to them.";
+  return properties?.verdict && JSON.stringify({ reason, verdict: properties.verdict.enum[0] });
+}
+
 /** Asks up to three times, with settings of its own. A verdict that still cannot be read is a fault. */
 export async function askVerdict<Verdict extends string>(
   judge: Model,

@@ -1,10 +1,11 @@
 import { groupBy, mean, sum } from "../core/collections.js";
 import type { Estimate } from "../core/summary.js";
 
-const Z_95 = 1.959963984540054;
+export const Z_95 = 1.959963984540054;
 
-/** Imagined clusters of the greatest possible spread. They keep a few scores that happen to agree from looking certain. */
-const PRIOR_CLUSTERS = 2;
+/** What stands for `Z_95` where the spread is itself estimated (Abramowitz and Stegun 26.7.5). */
+export const studentQuantile = (degrees: number, z = Z_95): number =>
+  z + (z ** 3 + z) / (4 * degrees) + (5 * z ** 5 + 16 * z ** 3 + 3 * z) / (96 * degrees ** 2);
 
 /** One-sided 95% Poisson bounds for 1, 2 and 3 events, where Wilson's is too bold (Brown, Cai and DasGupta 2001). */
 const FEW_EVENTS_BOUNDS = [0.0513, 0.3554, 0.8177];
@@ -19,7 +20,17 @@ function lowerBound(rate: number, size: number): number {
   const wilson = (rate + spread / 2 - Math.sqrt(spread * (rate * (1 - rate) + spread / 4))) / (1 + spread);
   const events = Math.round(rate * size);
   const poisson = events < size ? FEW_EVENTS_BOUNDS[events - 1] : undefined;
-  return Math.max(0, Math.min(rate, wilson, poisson === undefined ? 1 : poisson / size));
+  // Counts come in steps, which makes Wilson's coverage dip to 91% at some rates below 40 cases.
+  const slack = rate < 1 ? Math.min(0.02, 3 / size ** 2) : 0;
+  return Math.max(0, Math.min(rate, wilson - slack, poisson === undefined ? 1 : poisson / size));
+}
+
+/** How many of the deviations really make up their spread (Satterthwaite). In skewed scores it rests on a few. */
+export function deviationsThatCount(deviations: readonly number[]): number {
+  const fourthPowers = sum(deviations.map((deviation) => deviation ** 4));
+  return fourthPowers < 1e-40
+    ? deviations.length
+    : sum(deviations.map((deviation) => deviation ** 2)) ** 2 / fourthPowers;
 }
 
 /** How many independent right-or-wrong scores would tell as much as these do. They lie between 0 and 1. */
@@ -28,8 +39,13 @@ function effectiveSize(clusters: readonly number[][], rate: number): number {
   const worst = sum(clusters.map((values) => values.length ** 2));
   const variance = rate * (1 - rate);
   if (variance < 1e-12) return size ** 2 / worst;
-  const seen = sum(clusters.map((values) => (sum(values) - rate * values.length) ** 2)) / variance;
-  return (size ** 2 * (clusters.length + PRIOR_CLUSTERS)) / (clusters.length * seen + PRIOR_CLUSTERS * worst);
+  const deviations = clusters.map((values) => sum(values) - rate * values.length);
+  // Deviations from the clusters' own mean are smaller than those from the true one.
+  const unbiased = sum(deviations.map((deviation) => deviation ** 2)) / variance / (1 - worst / size ** 2);
+  const seen = clusters.length > 1 ? Math.min(worst, unbiased) : worst;
+  // An imagined cluster of the greatest possible spread keeps a few scores that happen to agree from looking certain.
+  const weight = Math.min(deviationsThatCount(deviations), clusters.length / 2);
+  return (size ** 2 * (weight + 1)) / (weight * seen + worst);
 }
 
 /**

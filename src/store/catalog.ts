@@ -8,7 +8,7 @@ import { homeFolder, packagePath } from "../files/places.js";
 import { reasonOf } from "../files/read.js";
 import { checkFormat, createSchema } from "./format.js";
 import { tryLock } from "./lock.js";
-import { type PlannedTrial, Run, type RunHeader, type RunShape } from "./run.js";
+import { type PlannedTrial, Run, type RunHeader, type RunShape, type RunTerms } from "./run.js";
 
 const runsFolder = () => join(homeFolder(), "runs");
 const pathOf = (id: string) => join(runsFolder(), `${id}.db`);
@@ -16,7 +16,8 @@ const pathOf = (id: string) => join(runsFolder(), `${id}.db`);
 export const packageVersion = (): string => JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
 
 export interface RunPlan<Shape extends RunShape>
-  extends Pick<RunHeader<Shape["settings"], Shape["facts"]>, "kind" | "settings" | "facts" | "out"> {
+  extends RunTerms,
+    Pick<RunHeader<Shape["settings"], Shape["facts"]>, "kind" | "settings" | "facts"> {
   seed?: number;
   /** Of what else decides the result, such as the interpreter. */
   versions?: Record<string, string>;
@@ -38,7 +39,7 @@ function makeRunsFolder(): void {
 }
 
 export function createRun<Shape extends RunShape>(plan: RunPlan<Shape>): Run<Shape> {
-  const { cases, trials, transient, versions, seed = 0, ...asked } = plan;
+  const { cases, trials, transient = plan.dry, versions, seed = 0, ...asked } = plan;
   const id = randomBytes(5).toString("hex");
   const allVersions = {
     fairmark: packageVersion(),
@@ -102,20 +103,23 @@ export function listHeaders(onUnreadable?: (error: unknown) => void): RunHeader[
   return headers.sort((a, b) => b.createdAt.localeCompare(a.createdAt));
 }
 
+function idsMatching(name: string): string[] {
+  const ids = storedIds();
+  if (ids.includes(name)) return [name];
+  // A name that was used again means its newest run.
+  const newest = name === "latest" ? listHeaders()[0] : listHeaders(() => {}).find((header) => header.name === name);
+  return newest ? [newest.id] : ids.filter((id) => name !== "" && id.startsWith(name));
+}
+
 function resolveId(name: string): string {
-  const matches =
-    name === "latest"
-      ? listHeaders()
-          .slice(0, 1)
-          .map(({ id }) => id)
-      : storedIds().filter((id) => id.startsWith(name));
+  const matches = idsMatching(name);
   const [id, ...others] = matches;
   if (id === undefined) throw usageError(`No run "${name}" in ${homeFolder()}. "fairmark runs" lists them.`);
   if (others.length > 0) throw usageError(`"${name}" could be any of ${matches.join(", ")}. Give more of the id.`);
   return id;
 }
 
-/** `name` is an id, a unique prefix of one, or `latest`. Only one process at a time can write a run. */
+/** `name` is an id, a unique prefix of one, a name, or `latest`. Only one process at a time can write a run. */
 export function openRun(name: string, access: "read" | "write" = "read"): Run {
   const id = resolveId(name);
   const { database, header } = openStored(id);

@@ -1,10 +1,25 @@
 import type { ModelReply, ModelRequest } from "../core/model.js";
-import type { Summary, Usage } from "../core/summary.js";
+import type { Bounds, Summary } from "../core/summary.js";
 import type { Case, Trial } from "../core/task.js";
+import type { Ceilings, Price, Receipt } from "../core/usage.js";
 import type { Database } from "../files/database.js";
 import { readRows, writeRows } from "./rows.js";
 
-export interface RunHeader<Settings = unknown, Facts = unknown> {
+/** What the user may give any kind of run. */
+export interface RunTerms {
+  name?: string;
+  /** Where the rows go when the run ends. */
+  out?: string;
+  /** By model. */
+  prices?: Record<string, Price>;
+  /** On all that the run has spent. One that was reached is dropped. */
+  budget?: Ceilings;
+  bounds?: Bounds;
+  /** It only estimates its spending, and is not stored. */
+  dry?: boolean;
+}
+
+export interface RunHeader<Settings = unknown, Facts = unknown> extends RunTerms {
   id: string;
   kind: string;
   createdAt: string;
@@ -14,8 +29,6 @@ export interface RunHeader<Settings = unknown, Facts = unknown> {
   settings: Settings;
   /** What was found out on the way and the summary needs, such as the tasks whose reference fails. */
   facts: Facts;
-  /** Where the rows go when the run ends. */
-  out?: string;
   /** Why the last attempt stopped early. */
   stopped?: string;
   /** A copy from the last summary, so that listing runs need not read their trials. */
@@ -144,18 +157,14 @@ export class Run<Shape extends RunShape = RunShape> {
     for (const [, call] of readRows<Call>(this.database, "calls")) yield call;
   }
 
-  usage(): Usage {
-    const usage = { calls: 0, inputTokens: 0, outputTokens: 0, cached: 0 };
-    for (const { reply } of this.calls()) {
-      if (reply.cached) {
-        usage.cached++;
-        continue;
-      }
-      usage.calls++;
-      usage.inputTokens += reply.inputTokens;
-      usage.outputTokens += reply.outputTokens;
-    }
-    return usage;
+  receipts(): Receipt[] {
+    return Array.from(this.calls(), ({ model, reply: { inputTokens, outputTokens, latencyMs, cached } }) => ({
+      model,
+      inputTokens,
+      outputTokens,
+      latencyMs,
+      cached,
+    }));
   }
 
   close(): void {

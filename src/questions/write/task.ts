@@ -1,6 +1,7 @@
+import { itemAt } from "../../core/collections.js";
 import { usageError } from "../../core/errors.js";
 import { type Message, type Model, type ModelRequest, promptTokens } from "../../core/model.js";
-import type { Score, Task, TrialContext } from "../../core/task.js";
+import type { Rehearsal, Score, Task, TrialContext } from "../../core/task.js";
 import type { DocumentIndex } from "../../retrieval/document-index.js";
 import type { RetrievalOptions } from "../../retrieval/settings.js";
 import { type Brief, type Candidate, type Draft, type Rejection, type Written, wrongNeeded } from "./candidate.js";
@@ -112,6 +113,30 @@ async function check(
   return lengthIsAClue(draft.answer, surelyWrong) ? "length is a clue" : surelyWrong;
 }
 
+/** The calls for a candidate that passes. Its stand-in question and answers are cut from the excerpt, at usual lengths. */
+async function rehearse(writer: Writer, candidate: Candidate, replying: Parameters<Rehearsal>[1]): Promise<void> {
+  const { type, excerpts: evidence } = candidate;
+  const { text } = itemAt(evidence, 0);
+  const [question, answer] = [text.slice(0, 80), text.slice(0, type === "summary" ? 400 : 30)];
+  const wrong = Array.from({ length: wrongNeeded(writer.brief, type) }, (_, index) => `${answer} ${index}`);
+  const draft = { question, answer, wrong, things: [], keywords: "", evidence };
+  const checkerSaying = (reply: string) =>
+    checkerOf(
+      writer,
+      replying(() => reply),
+    );
+  if (candidate.doubtful && writer.brief.topic)
+    await checkerSaying("Yes").ask(topicPrompt(evidence, writer.brief.topic));
+  const written = [`Question: ${question}`, ...[answer, ...wrong].map((line) => `Answer: ${line}`)].join("\n");
+  await replying(() => written).ask(
+    writer.model,
+    requestFor(writer, writingPrompt(writer.brief, candidate), writer.settings.systemPrompt),
+  );
+  if (type === "irrelevant") return void (await isUnanswerable(checkerSaying("NONE"), draft, writer));
+  await confirmsAnswer(checkerSaying(type === "fact" ? answer : "Yes"), draft, candidate);
+  if (wrong.length > 0) await rightOptions(checkerSaying("1"), draft, wrong, 0);
+}
+
 /** Solving a candidate is writing its question, and scoring it is checking that. */
 export function writingTask(writer: Writer): Task<Candidate, null, Written> {
   const { concurrency } = writer.model;
@@ -127,6 +152,7 @@ export function writingTask(writer: Writer): Task<Candidate, null, Written> {
         },
       },
     ],
+    rehearse: ({ input }, replying) => rehearse(writer, input, replying),
     concurrency: { solve: concurrency, score: concurrency },
     stages: { solve: "Writing", score: "Checking" },
   };

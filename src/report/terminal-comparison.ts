@@ -1,0 +1,101 @@
+import { sum } from "../core/collections.js";
+import type { Comparison, Difference, Ranking, RunLabel } from "../core/comparison.js";
+import type { Summary } from "../core/summary.js";
+import { counted, someOf } from "../core/wording.js";
+import { formatCost, formatFigure, formatInterval, formatTable } from "./terminal.js";
+
+const LONGEST_SETTING = 60;
+
+const signed = (value: number) => `${value > 0 ? "+" : ""}${formatFigure(value)}`;
+const signedInterval = ({ low, high }: Difference) => `${signed(low)} to ${signed(high)}`;
+const named = ({ run, name, title }: RunLabel) => `${name ? `${name} (${run})` : run}, ${title}`;
+
+function formatSetting(value: unknown): string {
+  const characters = [...(typeof value === "string" ? value : value === null ? "-" : JSON.stringify(value))];
+  // Paths and model names differ at their ends.
+  return characters.length > LONGEST_SETTING
+    ? `…${characters.slice(1 - LONGEST_SETTING).join("")}`
+    : characters.join("");
+}
+
+/** The answer, in a sentence or two. */
+export function verdictSentence(metric: string, { verdict, casesNeeded, n, gained, lost }: Difference): string {
+  if (verdict !== "unclear") return `B is ${verdict} than A on ${metric}.`;
+  if (gained.length + lost.length === 0)
+    return `No case differs on ${metric}. The interval says how much could still hide.`;
+  const unclear = `It is unclear whether B differs from A on ${metric}.`;
+  return casesNeeded === undefined
+    ? `${unclear} The gains and losses cancel, so no number of cases is sure to settle it.`
+    : `${unclear} A difference of this size would take about ${casesNeeded} cases to settle, and there are ${n}.`;
+}
+
+export function formatComparison({ a, b, metric, metrics, cases, settings, warnings }: Comparison): string {
+  const rows = Object.entries(metrics).map(([name, row]) => [
+    name,
+    formatFigure(row.a),
+    formatFigure(row.b),
+    signed(row.difference),
+    signedInterval(row),
+    String(row.n),
+    `${row.gained.length} / ${row.lost.length}`,
+    row.verdict + (row.casesNeeded ? ` (needs ~${row.casesNeeded})` : ""),
+  ]);
+  const changed = Object.entries(settings).map(([path, values]) => [
+    path,
+    formatSetting(values.a),
+    formatSetting(values.b),
+  ]);
+  const lead = metrics[metric] as Difference;
+  const flips = (word: string, ids: readonly string[]) =>
+    ids.length > 0 ? [`B did ${word} on ${counted(ids.length, "case")}: ${someOf(ids)}`] : [];
+  const others = Object.entries(metrics).filter(([name, { verdict }]) => name !== metric && verdict !== "unclear");
+  return [
+    `A: ${named(a)}`,
+    `B: ${named(b)}`,
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    changed.length > 0 ? formatTable(["Setting", "A", "B"], changed) : "No setting differs.",
+    `${counted(cases.common, "case")} in common`,
+    formatTable(["Metric", "A", "B", "B - A", "95% interval", "Cases", "Won / lost", "Verdict"], rows),
+    ...flips("better", lead.gained),
+    ...flips("worse", lead.lost),
+    verdictSentence(metric, lead),
+    ...others.map(([name, row]) => verdictSentence(name, row)),
+  ].join("\n");
+}
+
+/** The calls of the model under test come first. */
+function spendingCells({ models = {}, usage }: Summary): Record<string, string | undefined> {
+  const all = Object.values(models);
+  const { median, p95 } = all[0]?.latencyMs ?? {};
+  const costs = all.flatMap(({ cost }) => cost ?? []);
+  return {
+    "Median ms": median?.toString(),
+    "95th pct ms": p95?.toString(),
+    Cost: costs.length > 0 ? formatCost(sum(costs)) + (costs.length < all.length ? "+" : "") : undefined,
+    Cached: usage.cached > 0 ? String(usage.cached) : undefined,
+  };
+}
+
+export function formatRanking({ metric, runs, warnings }: Ranking, summaries: readonly Summary[]): string {
+  const rows = runs.map(({ run, label, rank, estimate, againstBest }): Record<string, string | undefined> => {
+    const summary = summaries.find((candidate) => candidate.run === run);
+    return {
+      Rank: String(rank ?? "-"),
+      Model: label,
+      [metric]: estimate && formatFigure(estimate.value),
+      "95% interval": estimate && formatInterval(estimate),
+      "Against the first": againstBest && `${againstBest.verdict} (${signed(againstBest.difference)})`,
+      ...(summary && spendingCells(summary)),
+      Run: run,
+    };
+  });
+  const columns = Object.keys(rows[0] ?? {}).filter((column) => rows.some((row) => row[column] !== undefined));
+  return [
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    formatTable(
+      columns,
+      rows.map((row) => columns.map((column) => row[column] ?? "")),
+    ),
+    `To see the cases: fairmark report ${runs.map(({ run }) => run).join(" ")}`,
+  ].join("\n");
+}

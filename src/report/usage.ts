@@ -1,0 +1,35 @@
+import { groupBy, itemAt } from "../core/collections.js";
+import type { ModelUsage } from "../core/summary.js";
+import { type Price, type Receipt, usageOf } from "../core/usage.js";
+
+/** A price may name its model without the provider or the address. */
+function priceOf(model: string, prices: Record<string, Price> = {}): Price | undefined {
+  const named = (name: string) => model.endsWith(`:${name}`) || model.endsWith(`@${name}`);
+  return prices[Object.hasOwn(prices, model) ? model : (Object.keys(prices).find(named) ?? "")];
+}
+
+function latencyOf(receipts: readonly Receipt[]): ModelUsage["latencyMs"] {
+  const times = Float64Array.from(
+    receipts.flatMap(({ cached, latencyMs }) => (cached ? [] : (latencyMs ?? []))),
+  ).sort();
+  if (times.length === 0) return undefined;
+  const nearestRank = (share: number) => Math.round(itemAt(times, Math.ceil(share * times.length) - 1));
+  return { median: nearestRank(0.5), p95: nearestRank(0.95) };
+}
+
+export function costOf(model: string, usage: ModelUsage, prices?: Record<string, Price>): number | undefined {
+  const price = priceOf(model, prices);
+  return price && (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6;
+}
+
+export function usageByModel(receipts: readonly Receipt[], prices?: Record<string, Price>): Record<string, ModelUsage> {
+  return Object.fromEntries(
+    Array.from(
+      groupBy(receipts, ({ model }) => model),
+      ([model, own]) => {
+        const usage = usageOf(own);
+        return [model, { ...usage, latencyMs: latencyOf(own), cost: costOf(model, usage, prices) }];
+      },
+    ),
+  );
+}

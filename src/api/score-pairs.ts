@@ -80,7 +80,7 @@ function labelOf(record: FileRecord, column: string): boolean | undefined {
   if (UNLABELLED.test(text)) return undefined;
   if (RIGHT.test(text) || WRONG.test(text)) return RIGHT.test(text);
   throw usageError(
-    `${record.where}: "${column}" is ${JSON.stringify(value)}. A label says whether the answer is right: ` +
+    `${record.where}: "${column}" is ${typeof value === "number" ? value : JSON.stringify(value)}. A label says whether the answer is right: ` +
       "1 or 0, yes or no, true or false, or blank. If the column means something else, rename it.",
   );
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { hardText } from "../../test/support/texts.js";
 import { chunksOf } from "./chunks.js";
 import { type Block, documentOf, type Section } from "./content.js";
 
@@ -60,24 +61,7 @@ it("shows a table's rows whole and under their header", () => {
 });
 
 it("loses no text, repeats none and keeps to the size", () => {
-  const piece = fc.constantFrom(
-    "tea",
-    "Dr.",
-    ". ",
-    "。",
-    "茶",
-    "𠮷",
-    "ế",
-    "น้ำ",
-    " ",
-    "\n",
-    "\n\n",
-    ", ",
-    "\t",
-    "x".repeat(40),
-    "👩‍🔬",
-  );
-  const prose = fc.array(piece, { maxLength: 40 }).map((pieces) => pieces.join(""));
+  const prose = hardText(["Dr.", ". ", "。", ", ", "x".repeat(40), "茶".repeat(30), "\u0301".repeat(12)], 30);
   const block = fc.oneof(prose, fc.array(fc.array(prose, { maxLength: 3 }), { maxLength: 4 }));
   const sections = fc.array(fc.record({ blocks: fc.array(block, { maxLength: 4 }) }), { maxLength: 3 });
   fc.assert(
@@ -93,6 +77,7 @@ it("loses no text, repeats none and keeps to the size", () => {
         expect(own).not.toMatch(/\p{Surrogate}/u);
         const table = document.tables.find((found) => start > found.start + found.header.length && start < found.end);
         expect(text).toBe(table ? `${table.header}\n${own}` : own);
+        expect(document.parts.some((part) => part.start <= start && end <= part.end)).toBe(true);
         reached = end;
       }
       expect(document.text.slice(reached).trim()).toBe("");

@@ -56,12 +56,21 @@ export async function readRecords(path: string, columns: readonly string[] = [])
   return records;
 }
 
-const keyLike = (fields: object, plain: string) => Object.keys(fields).find((own) => plainName(own) === plain);
+/** Every row of a file has the same few names. */
+const plainNames = new Map<string, string>();
+
+function plainKey(name: string): string {
+  if (plainNames.size > 1000) plainNames.clear();
+  if (!plainNames.has(name)) plainNames.set(name, plainName(name));
+  return plainNames.get(name) as string;
+}
+
+const keyLike = (fields: object, plain: string) => Object.keys(fields).find((own) => plainKey(own) === plain);
 
 /** The first of `names` that the row has, however it is cased or spaced: `task_id` finds "Task ID". */
 export function fieldOf({ fields }: FileRecord, ...names: string[]): unknown {
   for (const name of names) {
-    const key = Object.hasOwn(fields, name) ? name : keyLike(fields, plainName(name));
+    const key = Object.hasOwn(fields, name) ? name : keyLike(fields, plainKey(name));
     if (key !== undefined && fields[key] != null) return fields[key];
   }
   return undefined;

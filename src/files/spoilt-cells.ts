@@ -10,14 +10,15 @@ const isLost = (cell: unknown) => typeof cell === "string" && cell.includes("???
 export function refuseSpoiltCells(records: readonly FileRecord[], columns: readonly string[]): void {
   const wanted = new Set(columns.map(plainName));
   for (const { fields, where } of records) {
-    for (const [name, cell] of Object.entries(fields)) {
-      if (!SHEET_ERROR.test(String(cell)) || !wanted.has(plainName(name))) continue;
+    const cells = Object.entries(fields).filter(([name]) => wanted.has(plainName(name)));
+    for (const [name, cell] of cells) {
+      if (!SHEET_ERROR.test(String(cell))) continue;
       throw usageError(
         `${where}: "${name}" is ${cell}, a spreadsheet's error. Put the text back or, if this is the text, add a space after it.`,
       );
     }
     // A model may answer "???", but not in a row where another cell says the same.
-    if (Object.values(fields).filter(isLost).length > 1) {
+    if (cells.filter(([, cell]) => isLost(cell)).length > 1) {
       throw usageError(
         `${where}: the text has turned into question marks, since the file was saved in an encoding that lacks its script. Save the original as "CSV UTF-8" or XLSX.`,
       );

@@ -34,6 +34,8 @@ function withPlainCells({ fields, where }: FileRecord, isTable: boolean): FileRe
   const entries = Object.entries(fields).map(([name, cell]) => {
     if (typeof cell !== "string") return [name, cell];
     const text = isTable && cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
+    // A location is JSON, in which an accent must not join the letter of an escape.
+    if (text.startsWith("{") && plainName(name).startsWith("location")) return [name, text];
     const items = LISTS.includes(plainName(name)) ? itemsOf(text) : undefined;
     return [name, items ?? (text.trim() === "" ? undefined : plainText(text))];
   });

@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { scratchFile } from "../../test/support/files.js";
+import { hardText } from "../../test/support/texts.js";
 import { packagePath } from "../files/places.js";
+import { plainText } from "../files/text.js";
 import type { Question, QuestionSet } from "./question-set.js";
 import { readQuestionSet } from "./read-set.js";
 import { encodeSet } from "./save-set.js";
@@ -26,38 +28,16 @@ it("opens format 1, and writes it back as it was", async () => {
   expect(JSON.parse(String(await encodeSet(set, "set.json")))).toEqual(JSON.parse(readFileSync(FIXTURE, "utf8")));
 });
 
-const text = fc
-  .array(
-    fc.constantFrom(
-      "茶",
-      "ế",
-      "=1+1",
-      "-",
-      "'",
-      '"',
-      ",",
-      ";",
-      "\n",
-      "\t",
-      " ",
-      "1.",
-      "2",
-      "007",
-      "<b>",
-      "&",
-      "@",
-      "B",
-    ),
-    { minLength: 1 },
-  )
-  .map((parts) => parts.join("").trim())
-  .filter(Boolean);
+const CELL_TRAPS = ["=1+1", "-", "@", "1.", "2", "007", "B", "NaN", "#N/A", "???", "---", "['a']", "question"];
+const typed = hardText(CELL_TRAPS, 4);
+const text = typed.map((drawn) => plainText(drawn).trim()).filter(Boolean);
 const evidence = fc.record(
   {
     source: text,
     quote: text,
     page: fc.nat(99),
     sheet: text,
+    context: typed,
     start: fc.nat(),
     answerSpan: fc.constant({ start: 0, end: 1 }),
   },
@@ -78,7 +58,20 @@ it.each(["json", "jsonl", "csv", "tsv", "xlsx"])("loses nothing on the way throu
       const questions = drawn.map((one, at) => ({ id: `q${at}`, ...one }));
       expect(await savedAndRead({ questions }, `set.${extension}`)).toEqual(questions);
     }),
-    { numRuns: 25 },
+    { numRuns: 40 },
+  ),
+);
+
+it.each(["json", "jsonl", "csv", "xlsx"])("gives one form of line ends and accents through %s", (extension) =>
+  fc.assert(
+    fc.asyncProperty(typed, typed, async (asked, answer) => {
+      const one: Question = { id: "1", type: "fact", style: "essay", question: "", answers: [], evidence: [] };
+      const questions = [{ ...one, question: `a${asked}?`, answers: [`a${answer}.`] }];
+      expect(await savedAndRead({ questions }, `set.${extension}`)).toEqual([
+        { ...one, question: plainText(`a${asked}?`), answers: [plainText(`a${answer}.`)] },
+      ]);
+    }),
+    { numRuns: 20 },
   ),
 );
 

@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { hardText } from "../../test/support/texts.js";
 import { readChoice } from "./choice.js";
 
 const COLOURS = ["red", "dark green", "green", "The documents don't say."];
@@ -112,5 +114,81 @@ describe("readChoice", () => {
     ["12", Array.from({ length: 12 }, (_, index) => `pier ${index}x`), 11],
   ])("tells labels from the options' own text in %j", (reply, options, chosen) => {
     expect(readChoice(reply, options)).toBe(chosen);
+  });
+});
+
+describe("for any options", () => {
+  const WORDS = [
+    "red",
+    "dark",
+    "烏龍",
+    "九十五度",
+    "𠮷野",
+    "お茶",
+    "trà",
+    "tra\u0300 sữa",
+    "녹차",
+    "น้ำ",
+    "95",
+    "1.5",
+    "C++",
+  ];
+  const option = fc.array(fc.constantFrom(...WORDS), { minLength: 1, maxLength: 3 }).map((words) => words.join(" "));
+  const choices = fc
+    .uniqueArray(option, { minLength: 2, maxLength: 9, selector: (text) => text.normalize() })
+    .chain((options) => fc.tuple(fc.constant(options), fc.nat(options.length - 1)));
+  const labelsOf = (index: number) => [String(index + 1), "ABCDEFGHI"[index], "１２３４５６７８９"[index]] as string[];
+  const FRAMES = ["@", "(@)", "**@**", "Answer: @", "答案：@", "答案是@。", "Đáp án: @", '{"ans": "@"}', "\\boxed{@}"];
+  const frame = fc.constantFrom(...FRAMES);
+  const form = fc.constantFrom("NFC", "NFD");
+  const numRuns = 200;
+
+  it("a label chooses its option, however it is framed", () => {
+    fc.assert(
+      fc.property(choices, fc.nat(2), frame, form, ([options, chosen], kind, around, unicode) => {
+        const reply = around.replace("@", labelsOf(chosen)[kind] as string).normalize(unicode);
+        expect(readChoice(`${reply}\r\n`, options), reply).toBe(chosen);
+      }),
+      { numRuns },
+    );
+  });
+
+  it("an option's own text chooses it, with its number or without", () => {
+    fc.assert(
+      fc.property(choices, fc.boolean(), form, ([options, chosen], numbered, unicode) => {
+        const reply = `${numbered ? `${chosen + 1}. ` : ""}${options[chosen]}`.normalize(unicode);
+        expect(readChoice(reply, options), reply).toBe(chosen);
+      }),
+      { numRuns },
+    );
+  });
+
+  it("the last announcement counts, whatever stands before it", () => {
+    fc.assert(
+      fc.property(choices, hardText(["Answer: 1", "答案是B", "2. ", ...WORDS]), ([options, chosen], before) => {
+        expect(readChoice(`${before}\r\n\r\nFinal answer: ${chosen + 1}`, options)).toBe(chosen);
+      }),
+      { numRuns },
+    );
+  });
+
+  it("two labels are never one choice", () => {
+    fc.assert(
+      fc.property(choices, frame, fc.constantFrom(" or ", ", ", "或", " hoặc "), ([options, chosen], around, joint) => {
+        const both = [chosen, (chosen + 1) % options.length].map((index) => index + 1).join(joint);
+        expect(readChoice(around.replace("@", both), options), around.replace("@", both)).toBeTypeOf("string");
+      }),
+      { numRuns },
+    );
+  });
+
+  it("any reply gives an option that exists, or none", () => {
+    const text = hardText(["Answer:", "答案", "1", "2", "10", "z", "(", ")", "九", "option "]);
+    fc.assert(
+      fc.property(text, fc.array(text, { minLength: 2, maxLength: 5 }), (reply, options) => {
+        expect([...options.keys(), "no choice", "several choices"]).toContain(readChoice(reply, options));
+      }),
+      { numRuns },
+    );
   });
 });

@@ -20,6 +20,39 @@ test("equals the formula in exact arithmetic", () => {
   );
 });
 
+const runs = fc
+  .oneof(fc.integer({ min: 2, max: 12 }), fc.integer({ min: 2, max: 100_000 }))
+  .chain((n) => fc.tuple(fc.constant(n), fc.nat(n - 1), fc.integer({ min: 1, max: n - 1 })));
+
+test("is a chance that grows with k and with the passes, and is the share of passes at k = 1", () => {
+  fc.assert(
+    fc.property(runs, ([n, correct, k]) => {
+      const chance = passAtK(n, correct, k);
+      expect(chance).toBeGreaterThanOrEqual(0);
+      expect(chance === 0).toBe(correct === 0);
+      for (const greater of [passAtK(n, correct + 1, k), passAtK(n, correct, k + 1)]) {
+        expect(greater).toBeGreaterThanOrEqual(chance);
+        expect(greater).toBeLessThanOrEqual(1);
+      }
+      expect(passAtK(n, correct, 1)).toBeCloseTo(correct / n, 14);
+    }),
+  );
+});
+
+test("is unbiased: over the binomial counts of passes, its mean is the true chance", () => {
+  const sizes = fc.integer({ min: 1, max: 60 }).chain((n) => fc.tuple(fc.constant(n), fc.integer({ min: 1, max: n })));
+  fc.assert(
+    fc.property(sizes, fc.nat(1000), ([n, k], thousandths) => {
+      const rate = thousandths / 1000;
+      let mean = 0;
+      for (let correct = 0; correct <= n; correct++) {
+        mean += Number(choose(n, correct)) * rate ** correct * (1 - rate) ** (n - correct) * passAtK(n, correct, k);
+      }
+      expect(mean).toBeCloseTo(1 - (1 - rate) ** k, 10);
+    }),
+  );
+});
+
 test.each([
   [0, 0, 1],
   [3, 1, 4],

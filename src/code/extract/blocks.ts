@@ -1,4 +1,5 @@
 import { withoutThinking } from "../../core/model.js";
+import { shielded, unshielded } from "./shield.js";
 
 /** A stretch of a chat reply: the inside of a fence, or the text between fences. */
 export interface Block {
@@ -16,7 +17,6 @@ const END_OF_TURN = /<\|(?:im_end|endoftext|eot_id|end|EOT)\|>|<end_of_turn>|<\/
 /** Puts each fence on a line of its own, and turns the tags that some models write into fences. */
 function withPlainFences(reply: string): string {
   return reply
-    .replace(/\r\n?/g, "\n")
     .replace(/^[ \t]*(?:\[PYTHON\]|<code>)[ \t]*$/gim, "```python")
     .replace(/^[ \t]*(?:\[\/PYTHON\]|<\/code>)[ \t]*$/gim, "```")
     .replace(/^```(python3?|py)?[ \t]*((?:def|import|from|return) .*)$/gm, "```$1\n$2")
@@ -25,12 +25,17 @@ function withPlainFences(reply: string): string {
 
 /** The reply's blocks in order, without its `<think>` text. */
 export function blocksOf(reply: string): Block[] {
-  const [answer = ""] = withoutThinking(reply).split(END_OF_TURN);
+  const [answer = ""] = withoutThinking(shielded(reply.replace(/\r\n?/g, "\n"))).split(END_OF_TURN);
   const blocks: Block[] = [];
   let fence: { margin: string; mark: string; language: string } | undefined;
   let lines: string[] = [];
   const endBlock = (open: boolean) => {
-    blocks.push({ text: lines.join("\n"), fenced: fence !== undefined, language: fence?.language ?? "", open });
+    blocks.push({
+      text: unshielded(lines.join("\n")),
+      fenced: fence !== undefined,
+      language: fence?.language ?? "",
+      open,
+    });
     lines = [];
   };
   for (const line of withPlainFences(answer).split("\n")) {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CHAT_REPLIES, LANGUAGES, TASKS } from "../../../test/support/languages.js";
+import { hardText } from "../../../test/support/texts.js";
 import { masked } from "./braces.js";
 import { extractProgram } from "./languages.js";
 
@@ -27,9 +28,30 @@ test.each(LANGUAGES)("%s: prose is no code", (language) => {
   expect(extract("", language)).toBeUndefined();
 });
 
+test("a string stays whole, whatever it holds", () => {
+  const literal = hardText(["```js", "//", "/*", "main() {", "</think>", "<|im_end|>"], 6).map((text) =>
+    JSON.stringify(text),
+  );
+  const FUNCTIONS = {
+    js: "function shout(text) {\n  return @;\n}",
+    ts: "function shout(text: string): string {\n  return @;\n}",
+    go: "func shout(text string) string {\n  return @\n}",
+    java: "public static String shout(String text) {\n  return @;\n}",
+    cpp: "std::string shout(std::string text) {\n  return @;\n}",
+    rs: "fn shout(text: String) -> String {\n  String::from(@)\n}",
+  };
+  fc.assert(
+    fc.property(literal, fc.constantFrom(...LANGUAGES), fc.constantFrom("\n", "\r\n"), (text, language, lineEnd) => {
+      const code = FUNCTIONS[language].split("@").join(text);
+      const reply = `Here:\n\`\`\`\n${code}\n\`\`\`\nDone.`.replaceAll("\n", lineEnd);
+      expect(extract(reply, language)).toContain(code);
+    }),
+    { numRuns: 200 },
+  );
+});
+
 test("masking keeps every position, and extraction never throws", () => {
-  const pieces = fc.constantFrom(..."{}()\"'`/*\\\n;#😀", "class Problem ", "shout", "```", "import ", "r#");
-  const texts = fc.array(pieces, { maxLength: 40 }).map((parts) => parts.join(""));
+  const texts = hardText([..."{}()\"'`/*\\\n;#", "class Problem ", "shout", "import ", "r#"], 40);
   fc.assert(
     fc.property(texts, fc.constantFrom(...LANGUAGES), (text, language) => {
       expect(masked(text, language)).toHaveLength(text.length);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { hardText } from "../../../test/support/texts.js";
 import { openSandbox } from "../../sandbox/open.js";
 import type { Opening } from "../benchmark.js";
 import { humanEval } from "../benchmarks/humaneval.js";
@@ -75,6 +76,8 @@ describe("a right answer passes when it comes as", () => {
       "a fence in a docstring": fence(
         'def total(xs):\n    """\n    ```\n    total([])\n    ```\n    """\n    return 2 * sum(xs)',
       ),
+      "a fence in a string at the margin": fence('def total(xs):\n    s = """\n```\n"""\n    return len(s) + 1'),
+      "an answer after a block whose docstring never closes": `${fence('def total(xs):\n    """Add')}\n${fence(HEADER + BODY)}`,
       "a body": BODY,
       "a fenced body": fence(BODY),
       "a body amid prose": `The body is:\n\n${BODY}\n\nIt's done.`,
@@ -124,9 +127,9 @@ test.each([
 });
 
 test("prose around a fence never changes the code", () => {
-  const prose = fc
-    .array(fc.constantFrom("It's", "return", "(", "“x”", '"""', "\n", "    ", "def", "是", "#", "total"))
-    .map((words) => words.join(" "));
+  const prose = hardText(["It's ", "return ", "(", "“x”", '"""', "    ", "def ", "#", "total"]).map((text) =>
+    text.replaceAll("`", ""),
+  );
   const expected = extractCompletion(fence(RIGHT), OPENING);
   fc.assert(
     fc.property(
@@ -134,6 +137,32 @@ test("prose around a fence never changes the code", () => {
       prose,
       (before, after) => extractCompletion(`${before}\n${fence(RIGHT)}\n${after}`, OPENING) === expected,
     ),
+  );
+});
+
+test("a function comes out as it went in, whatever its strings and comments hold", () => {
+  const content = hardText(
+    ["```python", "~~~", "def total(xs):", "print(1)", "#", "</think>", "<think>", "<|im_end|>", "<code>"],
+    6,
+  );
+  const oneLine = content.map((text) => text.replace(/[\r\n]/g, "").trimEnd());
+  const statement = fc.oneof(
+    content.map((text) => `    s = ${JSON.stringify(text)}`),
+    hardText(['"""', "def total(xs):"], 6).map((text) => `    s = 1  # ${text.replace(/[\r\n]/g, "")}.`),
+    fc.array(oneLine, { maxLength: 4 }).map((lines) => `    s = """\n${lines.join("\n").replace(/["\\]/g, "")}\n"""`),
+  );
+  const frame = fc.constantFrom(
+    fence,
+    (code: string) => `說明：\n${fence(code)}\nIt's done.`,
+    (code: string) => `~~~py\n${code}\n~~~`,
+  );
+  fc.assert(
+    fc.property(fc.array(statement, { maxLength: 3 }), frame, fc.boolean(), (statements, around, isWindows) => {
+      const code = ["def total(xs):", ...statements, "    return 2 * sum(xs)"].join("\n");
+      const reply = isWindows ? around(code).replaceAll("\n", "\r\n") : around(code);
+      expect(extractCompletion(reply, OPENING)).toContain(code);
+    }),
+    { numRuns: 200 },
   );
 });
 

@@ -36,7 +36,7 @@ export function rescoreCode(run: Run<CodeShape>, options: RescoreOptions): Promi
     });
     recordWorkers(own(rescored), sandbox);
     const task = {
-      ...testingTask(benchmark, testing),
+      ...testingTask(benchmark, { ...testing, excluded: findings.excluded }),
       rehearse: noCalls,
       solve: () => Promise.reject(fault(`Run ${id} has no program for the sample.`)),
     };

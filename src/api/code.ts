@@ -151,6 +151,7 @@ function completeCodeRun(
     sandbox,
     timeoutSeconds: settings.timeoutSeconds,
     observer: control.observer,
+    excluded: run.header.facts.excluded,
   });
   const solve = model && settings.model && generating(benchmark, model, settings.model);
   const task: TaskOf<CodeShape> = {

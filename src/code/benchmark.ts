@@ -45,6 +45,8 @@ export interface Testing {
   sandbox: CheckedSandbox;
   timeoutSeconds: number;
   observer?: Observer;
+  /** What the controls found, once they have run. */
+  excluded?: ControlFindings["excluded"];
 }
 
 /** Reasons, by task. */

@@ -60,7 +60,11 @@ export async function checkSuite(
 ): Promise<Execution> {
   // The line of the tests is only the call of the driver, so it tells the user nothing.
   const job = checkJob(program, problem, suite, testing.timeoutSeconds);
-  const { failedTest: _, ...execution } = await testing.sandbox.run(job);
+  const { failedTest: _, unattached, ...execution } = await testing.sandbox.run(job);
+  // The reference passed its controls, perhaps on a machine with more memory, so this is no fault of the sample's.
+  if (unattached && testing.excluded && !Object.hasOwn(testing.excluded, problem.taskId)) {
+    throw fault(`${problem.taskId} could not be tested: ${execution.message}.`);
+  }
   if (execution.error === UNREADABLE)
     throw fault(
       `The expected values of ${problem.taskId} cannot be read from the cache. Delete its folder "expected".`,

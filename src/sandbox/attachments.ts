@@ -67,7 +67,8 @@ export function withAttachments(run: RunFileJob, pythonVersion: string): (job: J
     }
     const { outcome, error } = await writing;
     if (outcome === "passed") return run({ ...job, file: { path, access: "read" } });
-    return { outcome: "exception", message: `the reference gives no expected values (${error ?? outcome})` };
+    const message = `the reference gives no expected values (${error ?? outcome})`;
+    return { outcome: "exception", message, unattached: true };
   }
   return (job) => (job.attachment ? runWithFile(job, job.attachment) : run(job));
 }

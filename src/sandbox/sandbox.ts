@@ -57,6 +57,8 @@ export interface Execution {
   /** The line of the tests that was running. */
   failedTest?: string;
   missingModule?: string;
+  /** The program never ran, since the writer of its attachment failed. */
+  unattached?: true;
   /** Of a project whose tests all ran. */
   counts?: { passed: number; failed: number; covered: number };
 }

@@ -1,10 +1,13 @@
 import { mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { readJsonLines, scratchFile, scratchFolder } from "../../../test/support/files.js";
 import { rowsFile } from "../../../test/support/problems.js";
+import { itemAt } from "../../core/collections.js";
 import { cachePath } from "../../files/places.js";
-import { type CodeOptions, evaluateCode } from "../../index.js";
+import { type CodeOptions, evaluateCode, loadBenchmark } from "../../index.js";
+import { openSandbox } from "../../sandbox/open.js";
+import { benchmarkNamed } from "../problems.js";
 
 async function score(options: CodeOptions, samples: object[]) {
   const out = join(scratchFolder(), "out.jsonl");
@@ -110,6 +113,16 @@ describe("EvalPlus", () => {
       counts: { excluded: 1 },
       metrics: { "pass@1": { value: 1 }, "all-pass@1": { value: 0.5 } },
     });
+  });
+
+  test("a reference that passed its controls and then gives no expected values is a fault", async () => {
+    const sandbox = await openSandbox({ workers: 1 });
+    onTestFinished(sandbox.close);
+    const broken = itemAt(await loadBenchmark("mbpp+", { problems }), 4);
+    const judge = (excluded: Record<string, string>) =>
+      benchmarkNamed("mbpp+").judge("def f(x): return 1", broken, { sandbox, timeoutSeconds: 1, excluded });
+    await expect(judge({})).rejects.toMatchObject({ kind: "fault" });
+    expect(await judge({ "Mbpp/5": "it fails" })).toMatchObject({ values: { passed: 0 } });
   });
 
   test("expected values that were cut short are computed again", async () => {

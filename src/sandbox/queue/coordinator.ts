@@ -114,8 +114,7 @@ export async function openQueueSandbox(address: string, request: QueueRequest): 
     void keepBeating();
     return {
       ...sharingIdenticalJobs({ run: (job) => dispatcher.execute(job), close }),
-      // Each worker has proved that it has the packages.
-      python: { ...python, chosen: true },
+      python,
       versions,
       findings: [],
       capacity: CAPACITY,

@@ -24,7 +24,7 @@ const OFFER = z.object({
   state: z.literal("ready"),
   versions,
   cores: z.int().min(1),
-  python: z.object({ path: z.string(), version: z.string() }),
+  python: z.object({ path: z.string(), version: z.string(), chosen: z.boolean() }),
 });
 
 export const ANSWER = z.union([
@@ -77,6 +77,7 @@ const EXECUTION = z.object({
   message: z.string().optional(),
   failedTest: z.string().optional(),
   missingModule: z.string().optional(),
+  unattached: z.literal(true).optional(),
   counts: z.object({ passed: z.number(), failed: z.number(), covered: z.number() }).optional(),
 });
 

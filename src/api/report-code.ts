@@ -1,14 +1,13 @@
 import { benchmarkNamed } from "../code/problems.js";
 import { sampleText } from "../code/samples.js";
 import type { CodeOutput } from "../code/task.js";
-import { detailOf } from "../code/verdict.js";
 import { groupBy } from "../core/collections.js";
-import type { Score } from "../core/task.js";
 import { block, joined, type Presenter } from "../report/html/blocks.js";
 import type { Block, Curve, RunFigures } from "../report/html/view.js";
 import { estimateMetrics } from "../report/metrics.js";
 import type { Run } from "../store/run.js";
 import { type CodeShape, passMetrics } from "./code-run.js";
+import { failureBlocks } from "./report-failure.js";
 
 /** Every k up to here is drawn, and then steps of this ratio, between which the curve is as good as straight. */
 const EVERY_K_UP_TO = 12;
@@ -35,24 +34,6 @@ export function passCurves(run: Run<CodeShape>): RunFigures["curves"] {
     if (curve.length > 0) curves[`${metric.name}pass@k`] = curve;
   }
   return curves;
-}
-
-function failureBlocks(score: Score | undefined, language: string): Block[] {
-  if (!score || score.values.passed === 1) return [];
-  const { failedTest, error, message, counts } = detailOf(score);
-  const cause = [error, message?.trim()].filter(Boolean).join(": ");
-  const classes = Object.keys(score.values).filter((name) => name.startsWith("class "));
-  const failing = classes.filter((name) => score.values[name] === 0);
-  const suite = score.values.base === 1 ? "it passed the base tests, and failed the added ones" : undefined;
-  return [
-    ...block("Failing test", failedTest || undefined, { language, tone: "bad" }),
-    ...block("Error", cause || undefined, { language: "text", tone: "bad", note: suite }),
-    ...block("Tests", counts && `${counts.passed} passed, ${counts.failed} failed`),
-    ...block("Failing test classes", failing.join("\n").replaceAll("class ", "") || undefined, {
-      note: `${failing.length} of ${classes.length}`,
-      language: "text",
-    }),
-  ];
 }
 
 export function codePresenter(run: Run<CodeShape>): Presenter<CodeShape> {
@@ -103,7 +84,7 @@ export function codePresenter(run: Run<CodeShape>): Presenter<CodeShape> {
         blocks: [
           ...block("Left out of the figures", excluded, { note: "its reference or tests fail", tone: "missing" }),
           ...block("This task proves nothing", unsound, { tone: "partial" }),
-          ...block("Prompt", input.prompt, { language, firstLine: 1 }),
+          ...block("Prompt", input.prompt, { language }),
           ...block("Tests", expected.reference.trim() || undefined, { language, folded: true }),
           ...block("Reference solution", expected.canonicalSolution, { language, folded: true }),
         ],
@@ -111,7 +92,10 @@ export function codePresenter(run: Run<CodeShape>): Presenter<CodeShape> {
     },
     sampleOf: ({ caseId, output, scores }) => ({
       outcome: scores.tests?.label,
-      blocks: [...failureBlocks(scores.tests, languageOf(caseId)), ...(output ? codeBlocks(output, caseId) : [])],
+      blocks: [
+        ...failureBlocks(scores.tests, run.caseOf({ caseId }).expected.reference, languageOf(caseId)),
+        ...(output ? codeBlocks(output, caseId) : []),
+      ],
     }),
   };
 }

@@ -46,8 +46,9 @@ export async function runSource(run: Run): Promise<Source> {
   const summary = summarize(run, description);
   const { presenter, curves = {}, calls: otherCalls = [] } = await particularsOf(run);
   const calls = [...run.calls()];
-  const shown = new Set(Object.keys(summary.metrics).filter((name) => !description.metrics[name]?.value));
-  for (const [name, { value }] of Object.entries(description.metrics)) if (value === name) shown.add(name);
+  const shown = new Set(Object.entries(description.metrics).map(([name, { value = name }]) => value));
+  // There the outcome says as much.
+  if (kind === "code" || kind === "questions") for (const name of ["passed", "base"]) shown.delete(name);
   const { asked = 0, written = 0 } = summary.counts;
   const cases = caseViews(run, calls, presenter, shown);
   return {

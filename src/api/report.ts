@@ -1,10 +1,11 @@
-import { statSync } from "node:fs";
-import { basename, extname, resolve } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, extname, join, resolve, sep } from "node:path";
 import { usageError } from "../core/errors.js";
 import { checkOutputPath, writeWhole } from "../files/write.js";
 import { assembleReport } from "../report/html/assemble.js";
 import { reportFile } from "../report/html/file.js";
 import type { Source } from "../report/html/groups.js";
+import { GENERATOR } from "../report/html/view.js";
 import { openRun } from "../store/catalog.js";
 import type { Run } from "../store/run.js";
 import { withResources } from "./complete.js";
@@ -25,8 +26,9 @@ export interface WrittenReport {
 }
 
 const NAMED_IN_FILE_NAME = 3;
+const HEAD_BYTES = 200;
 
-const isFile = (name: string) => statSync(name, { throwIfNoEntry: false })?.isFile() ?? false;
+const isFile = (name: string) => existsSync(name) && statSync(name).isFile();
 
 /** A run, or else a file. The run comes first, since a file that happens to be called `latest` is seldom meant. */
 function open(name: string): Run | string {
@@ -72,15 +74,27 @@ function defaultName(ids: readonly string[]): string {
   return `report-${stems.join("-")}${more > 0 ? `-and-${more}-more` : ""}.html`;
 }
 
+/** A slip must not replace what a run was made from: a file of another kind, or a page among its documents. */
+function checkReplaceable(path: string, inputs: readonly (Run | string)[]): void {
+  if (!isFile(path) || statSync(path).size === 0) return;
+  const real = realpathSync(path);
+  const holdsIt = (source: string) => existsSync(source) && (real + sep).startsWith(join(realpathSync(source), sep));
+  const documents = inputs.flatMap((input) =>
+    typeof input === "string" ? [] : ((input.header.settings as { docs?: string[] }).docs ?? []),
+  );
+  const isPage = /\.html?$/i.test(path);
+  if (isPage && !documents.some(holdsIt)) return;
+  if (readFileSync(path).subarray(0, HEAD_BYTES).includes(GENERATOR)) return;
+  const why = isPage ? "it is among the documents of a run" : "it exists, and is no HTML file";
+  throw usageError(`Cannot write ${path}: ${why}. Choose another name.`);
+}
+
 export function writeReport({ runs, out }: ReportOptions): Promise<WrittenReport> {
   return withInputs(runs, async (inputs) => {
     const ids = inputs.map((input) => (typeof input === "string" ? input : input.header.id));
     const path = resolve(out ?? defaultName(ids));
-    // What a run was made from has another ending, so this keeps a slip from replacing it.
-    if (isFile(path) && !/\.html?$/i.test(path) && statSync(path).size > 0) {
-      throw usageError(`Cannot write ${path}: it exists, and is no HTML file. Choose a name that ends in .html.`);
-    }
     await checkOutputPath(path, ids);
+    checkReplaceable(path, inputs);
     const html = await render(inputs);
     await writeWhole(path, html);
     return { path, bytes: Buffer.byteLength(html), runs: ids };

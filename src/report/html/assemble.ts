@@ -45,11 +45,13 @@ export function assembleReport(sources: readonly Source[]): Report {
   const { groups, members } = groupSources(sources);
 
   function listedCase({ id, title, tags, blocks, samples }: CaseView, { keys, scores }: Grouped): ListedCase {
+    const own = Array.from(scores, ([name, values]) => [name, values.get(id)]).filter(
+      ([, value]) => value !== undefined,
+    );
     return {
-      ...mapTexts({ id, tags }, clean),
+      ...mapTexts({ id, tags, scores: Object.fromEntries(own) }, clean),
       title: TITLE_START.exec(clean(title).trimStart())?.[0].replace(/\s+/g, " ") ?? "",
       key: keys.get(id) ?? -1,
-      score: scores.get(id),
       blocks: blocks.map(placeOf),
       samples: samples.map((sample) => ({
         outcome: clean(sample.outcome),
@@ -62,7 +64,7 @@ export function assembleReport(sources: readonly Source[]): Report {
   const runs = sources.map(({ noun, cases, measured }, index): ListedRun => {
     const member = itemAt(members, index);
     return {
-      ...mapTexts({ label: member.label, metric: member.metric, lowerIsBetter: member.lowerIsBetter }, clean),
+      ...mapTexts({ label: member.label, metrics: member.metrics, lowerIsBetter: member.lowerIsBetter }, clean),
       group: member.group,
       noun,
       language: glyphLanguage(cases),

@@ -1,3 +1,4 @@
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { groupBy } from "../../core/collections.js";
 import type { Trial } from "../../core/task.js";
 import { counted } from "../../core/wording.js";
@@ -36,8 +37,12 @@ export function dataBlock(label: string, data: unknown, style: Style = {}): Bloc
 
 export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
+/** A full path is cut to its file and folder. */
+const shortSource = (source?: string) =>
+  source && isAbsolute(source) ? join(basename(dirname(source)), basename(source)) : source;
+
 export const placeOf = ({ source, page, slide, sheet }: Place & { source?: string }): string =>
-  joined(source, page !== undefined && `page ${page}`, slide !== undefined && `slide ${slide}`, sheet);
+  joined(shortSource(source), page !== undefined && `page ${page}`, slide !== undefined && `slide ${slide}`, sheet);
 
 function exchangeBlocks({ model, request: { prompt }, reply }: Call): Block[] {
   const messages = typeof prompt === "string" ? [{ role: "", content: prompt }] : prompt;

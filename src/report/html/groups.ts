@@ -18,10 +18,11 @@ export interface Source extends Pick<ListedRun, "label" | "noun"> {
   origins: unknown;
 }
 
-/** What a source's group decides about it. Both maps go by the case's id. */
-export interface Grouped extends Pick<ListedRun, "label" | "group" | "metric" | "lowerIsBetter"> {
+/** What a source's group decides about it. Cases go by their ids. */
+export interface Grouped extends Pick<ListedRun, "label" | "group" | "metrics" | "lowerIsBetter"> {
   keys: Map<string, number>;
-  scores: Map<string, number>;
+  /** By metric. */
+  scores: Map<string, Map<string, number>>;
 }
 
 type Placed = Pick<Grouped, "group" | "keys"> & { source: Source; index: number };
@@ -83,15 +84,19 @@ export function groupSources(sources: readonly Source[]): { groups: Group[]; mem
   const groups = Array.from(groupBy(placed, ({ group }) => group).values(), groupOf);
   const members = placed.map(({ source: { measured, figures, label }, group, keys }): Grouped => {
     const { ranking, comparison } = itemAt(groups, group);
-    const metric = (comparison ?? ranking)?.metric || leadingMetric(figures.summary?.metrics ?? {});
-    const definition = metric === undefined ? undefined : measured?.description.metrics[metric];
+    const leading = (comparison ?? ranking)?.metric ?? leadingMetric(figures.summary?.metrics ?? {});
+    const definitions = Object.entries(measured?.description.metrics ?? {});
+    definitions.sort(([one], [other]) => Number(other === leading) - Number(one === leading));
+    const valued = definitions
+      .map(([name, definition]) => [name, caseValues(measured?.run.trials ?? [], name, definition)] as const)
+      .filter(([, values]) => values.size > 0);
     return {
-      ...{ group, keys, metric },
+      group,
+      keys,
       label: ranking?.runs.find(({ run }) => run === figures.summary?.run)?.label ?? label,
-      scores: measured && metric && definition ? caseValues(measured.run.trials, metric, definition) : new Map(),
-      lowerIsBetter: Object.entries(measured?.description.metrics ?? {}).flatMap(([name, { lowerIsBetter }]) =>
-        lowerIsBetter ? name : [],
-      ),
+      metrics: valued.map(([name]) => name),
+      lowerIsBetter: definitions.flatMap(([name, { lowerIsBetter }]) => (lowerIsBetter ? name : [])),
+      scores: new Map(valued),
     };
   });
   return { groups, members };

@@ -6,6 +6,7 @@ import { printable } from "../terminal.js";
 
 const HOME_FOLDER = /(?<![\w.~-])(?:\/home\/|\/Users\/|[A-Za-z]:\\Users\\)[^\s/\\"',:]+/g;
 const ADDRESS = /https?:\/\/[^\s"'<>]+/g;
+const LONE_SURROGATE = /\p{Cs}/gu;
 /** A shorter value, such as "ollama" or "none", stands in for a key and is an ordinary word too. */
 const SHORTEST_SECRET = 12;
 
@@ -47,5 +48,6 @@ export function textCleaner(origins: unknown): (text: string) => string {
     ...longestFirst(homes).map((home) => `(?<![\\w.~-])${home}(?![\\w-])`),
   ];
   const pattern = new RegExp(patterns.join("|") || "(?!)", "g");
-  return (text) => printable(text.replace(pattern, (found) => replacements.get(found) ?? "~"));
+  return (text) =>
+    printable(text.replace(pattern, (found) => replacements.get(found) ?? "~")).replace(LONE_SURROGATE, "\ufffd");
 }

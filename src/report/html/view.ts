@@ -44,8 +44,8 @@ export interface CaseOf<Part> {
 export interface ListedCase extends CaseOf<number> {
   /** Equal for the same case in two runs. */
   key: number;
-  /** Of the run's leading metric. */
-  score?: number;
+  /** By metric. */
+  scores: Record<string, number>;
 }
 
 export interface Outcome {
@@ -61,8 +61,8 @@ export interface ListedRun {
   group: number;
   /** What a case is called, such as "task". */
   noun: string;
-  /** The leading one. */
-  metric?: string;
+  /** Those that a case has a value of, the leading one first. */
+  metrics: string[];
   /** The metrics for which that holds. */
   lowerIsBetter: string[];
   /** A BCP 47 tag, where the choice of glyphs depends on it. */
@@ -131,5 +131,7 @@ export interface DocumentModule {
   renderDocument(report: Report, parts: PageParts): string;
 }
 
+/** By this a report is known from a user's own page. */
+export const GENERATOR = "fairmark report";
 export const PLAIN_DATA = "application/json";
 export const PACKED_DATA = "application/gzip";

@@ -1,9 +1,9 @@
 // The document as it is saved. All but the list of cases is in it already, and so reads with scripts off.
 
 import { renderToString } from "preact-render-to-string";
-import type { DocumentModule, PageParts, Report } from "../view.js";
+import { type DocumentModule, GENERATOR, type PageParts, type Report } from "../view.js";
 import { RunName } from "./badges.js";
-import { ExplorerContext } from "./overview/frame.js";
+import { AmongOthers, ExplorerContext } from "./overview/frame.js";
 import { Headline } from "./overview/headline.js";
 import { Pictures } from "./overview/pictures.js";
 
@@ -34,7 +34,7 @@ const TopBar = () => (
 
 function Settings({ report: { groups, explorer } }: { report: Report }) {
   return (
-    <section id="settings">
+    <section id="settings" tabIndex={-1}>
       <h2>Settings</h2>
       {groups
         .flatMap(({ runs }) => runs)
@@ -63,6 +63,7 @@ function Page({ report, parts }: { report: Report; parts: PageParts }) {
     <html lang="en">
       <head>
         <meta charset="utf-8" />
+        <meta name="generator" content={GENERATOR} />
         <meta http-equiv="Content-Security-Policy" content={parts.policy} />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{`${title} · fairmark`}</title>
@@ -73,18 +74,25 @@ function Page({ report, parts }: { report: Report; parts: PageParts }) {
         <TopBar />
         <main>
           <ExplorerContext.Provider value={explorer}>
-            <section id="result">
-              {groups.map((group, place) => (
-                <Headline key={place} group={group} />
-              ))}
+            <section id="result" tabIndex={-1}>
+              <AmongOthers.Provider value={explorer.runs.length > 1}>
+                {groups.map((group, place) => (
+                  <Headline key={place} group={group} />
+                ))}
+              </AmongOthers.Provider>
+              {groups.length > 1 && (
+                <p class="quiet apart">
+                  These stand apart because they have no cases in common, and so cannot be compared.
+                </p>
+              )}
             </section>
-            <section id="pictures">
+            <section id="pictures" tabIndex={-1}>
               {groups.map((group, place) => (
                 <Pictures key={place} group={group} named={groups.length > 1} />
               ))}
             </section>
           </ExplorerContext.Provider>
-          <section id="cases">
+          <section id="cases" tabIndex={-1}>
             <h2>Cases</h2>
             <div id="explorer">
               <p class="card empty">The cases show once this file is opened in a browser, with scripts on.</p>

@@ -17,9 +17,16 @@ const MEANINGS: Record<string, string> = {
   accepted: "candidates that passed the checks",
 };
 
+const PASS_KINDS: Record<string, string> = {
+  base: " the base tests",
+  method: " a method's tests",
+  all: ", over all tasks, the left out too",
+};
+
 export function meaningOf(metric: string): string | undefined {
-  const [, family, k] = /^(pass|recall)@(\d+)$/.exec(metric) ?? [];
-  if (family === "pass") return k === "1" ? "a single sample passes" : `at least one of ${k} samples passes`;
+  const [, kind = "", family, k] = /^(?:(base|method|all)-)?(pass|recall)@(\d+)$/.exec(metric) ?? [];
+  if (family === "pass")
+    return `${k === "1" ? "a single sample" : `at least one of ${k} samples`} passes${PASS_KINDS[kind] ?? ""}`;
   if (family === "recall") return k === "1" ? "evidence in the first passage" : `evidence in the first ${k} passages`;
   return Object.hasOwn(MEANINGS, metric) ? MEANINGS[metric] : undefined;
 }
@@ -39,7 +46,7 @@ export const interval = (metric: string, { low, high }: Pick<Estimate, "low" | "
 
 /** A difference of shares is in percentage points. */
 export const signed = (metric: string, value: number): string =>
-  (value < 0 ? "−" : "+") + figure(metric, Math.abs(value)).replace("%", "");
+  (value < 0 ? "−" : value > 0 ? "+" : "") + figure(metric, Math.abs(value)).replace("%", "");
 
 export const change = (metric: string, value: number): string =>
   signed(metric, value) + (SHARE.test(metric) ? " points" : "");

@@ -3,6 +3,7 @@
 import { render } from "preact";
 import { type Explorer, PLAIN_DATA } from "../view.js";
 import { linkGrid } from "./cases/grid-links.js";
+import { onKey } from "./cases/keys.js";
 import { CaseList } from "./cases/list.js";
 
 async function readData(element: HTMLScriptElement): Promise<Explorer> {
@@ -30,6 +31,7 @@ try {
   const explorer = await readData(byId("data") as HTMLScriptElement);
   place.replaceChildren();
   render(<CaseList explorer={explorer} />, place);
+  addEventListener("keydown", onKey);
   for (const grid of document.querySelectorAll<SVGSVGElement>("svg.grid")) linkGrid(grid, explorer);
 } catch (error) {
   place.textContent = `The cases cannot be shown, so this file may have been damaged: ${error}`;

@@ -5,6 +5,8 @@ export interface Selection {
   beside?: string;
   search?: string;
   outcome?: string;
+  /** What `change` and `order` go by. */
+  metric?: string;
   /** "better", "worse" or "same", said of the second run. */
   change?: string;
   /** "lowest" or "highest". */

@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import { itemAt } from "../../../../core/collections.js";
 import type { BlockOf, Explorer } from "../../view.js";
 import { number } from "../format.js";
-import { highlighted } from "./highlight.js";
+import { highlightedLines } from "./highlight.js";
 
 /** A reply of a megabyte would take seconds to lay out, so the rest waits to be asked for. */
 const SHOWN_CHARACTERS = 20_000;
@@ -17,13 +17,19 @@ function cutTo(pieces: readonly string[], length: number): string[] {
 }
 
 function Code({ code, language, firstLine }: { code: string; language: string; firstLine?: number }) {
-  const html = useMemo(() => highlighted(code, language), [code, language]);
-  const numbers = firstLine && code.split("\n").map((_, line) => firstLine + line);
+  const lines = useMemo(() => highlightedLines(code, language), [code, language]);
+  if (!lines) return <pre class="code">{code}</pre>;
   return (
-    <div class={numbers ? "code numbered" : "code"}>
-      {numbers && <pre aria-hidden="true">{numbers.join("\n")}</pre>}
-      {html === undefined ? <pre>{code}</pre> : <pre dangerouslySetInnerHTML={{ __html: html }} />}
-    </div>
+    <pre class={firstLine ? "code numbered" : "code"}>
+      {lines.map((html, line) => (
+        <span
+          key={line}
+          class="line"
+          data-line={firstLine && firstLine + line}
+          dangerouslySetInnerHTML={{ __html: `${html}\n` }}
+        />
+      ))}
+    </pre>
   );
 }
 

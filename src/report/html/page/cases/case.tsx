@@ -1,11 +1,11 @@
 import { useId, useState } from "preact/hooks";
-import { itemAt } from "../../../../core/collections.js";
-import type { Explorer, ListedCase } from "../../view.js";
+import { itemAt, sum } from "../../../../core/collections.js";
+import type { Explorer, ListedCase, Tone } from "../../view.js";
 import { OutcomeName, OutcomeStrip, outcomeCounts, RunBadge, RunName } from "../badges.js";
 import { figure, number } from "../format.js";
 import type { Selection } from "../selection.js";
 import { Blocks } from "./block.js";
-import { changeOf, type Row, type Side } from "./rows.js";
+import { type Row, type Side, shownMetric } from "./rows.js";
 
 interface SideProps {
   explorer: Explorer;
@@ -15,27 +15,24 @@ interface SideProps {
 }
 
 /** One run's result on a case, in a line. */
-function Gist({ explorer, side: { run, listed }, paired }: SideProps) {
-  const { metric = "", review } = itemAt(explorer.runs, run);
+function Gist({ explorer, side: { run, listed, score }, paired, metric }: SideProps & { metric: string }) {
   const counts = outcomeCounts(listed?.samples ?? [], explorer.outcomes);
-  const [outcome, size = 0] = counts[0] ?? [];
-  const good = outcome?.tone === "good" ? size : 0;
-  const isGraded = listed?.score !== undefined && !review && !metric.includes("pass@");
+  const sizeOf = (...tones: Tone[]) => sum(counts.map(([{ tone }, size]) => (tones.includes(tone) ? size : 0)));
+  const [outcome] = counts[0] ?? [];
+  const hasSeveral = listed !== undefined && listed.samples.length > 1;
+  const isRightOrWrong = /pass@|^accepted$/.test(metric);
+  // A sample without a score is not counted among those that could have passed.
+  const judged = sizeOf("good", "partial", "neutral", "bad");
   return (
     <span class="gist">
       {paired && <RunBadge run={run} />}
       {!listed && <span class="quiet">not in this run</span>}
-      {listed && listed.samples.length > 1 ? (
-        <>
-          <OutcomeStrip counts={counts} />
-          {counts.some(([{ tone }]) => tone === "good" || tone === "bad") && (
-            <small>{`${number(good)} of ${number(listed.samples.length)}`}</small>
-          )}
-        </>
-      ) : (
-        outcome && <OutcomeName outcome={outcome} />
+      {hasSeveral ? <OutcomeStrip counts={counts} /> : outcome && <OutcomeName outcome={outcome} />}
+      {hasSeveral && judged === 0 && <small>no score</small>}
+      {hasSeveral && isRightOrWrong && sizeOf("good", "bad") > 0 && (
+        <small>{`${number(sizeOf("good"))} of ${number(judged)}`}</small>
       )}
-      {isGraded && <small title={metric}>{listed.score?.toFixed(2)}</small>}
+      {score !== undefined && !isRightOrWrong && <small title={metric}>{score.toFixed(2)}</small>}
     </span>
   );
 }
@@ -69,7 +66,14 @@ function SamplePicker({ explorer, listed, matching, chosen, onChoose }: PickerPr
   );
 }
 
-function Answer({ explorer, side, paired, first }: SideProps & { first: number }) {
+interface AnswerProps extends SideProps {
+  /** The sample to start on. */
+  first: number;
+  /** The case's blocks that stand above. Another run may have other tests or references. */
+  shared: readonly number[];
+}
+
+function Answer({ explorer, side, paired, first, shared }: AnswerProps) {
   const { run, listed, matching } = side;
   const [chosen, choose] = useState(first);
   const sample = listed?.samples[chosen];
@@ -78,6 +82,7 @@ function Answer({ explorer, side, paired, first }: SideProps & { first: number }
   return (
     <div class="side">
       {paired && <RunName run={run} label={itemAt(explorer.runs, run).label} />}
+      <Blocks explorer={explorer} places={listed?.blocks.filter((place) => !shared.includes(place)) ?? []} />
       {hasSeveral && <SamplePicker {...{ explorer, listed, matching, chosen }} onChoose={choose} />}
       {sample && (hasSeveral || paired || sample.values.length > 0) && (
         <p class="values">
@@ -120,13 +125,19 @@ export function CaseRow({ explorer, row, selection, opened }: CaseRowProps) {
     sides.every((side) => side.listed?.tags.some((own) => `${own}` === `${tag}`) ?? true),
   );
   return (
-    <article class={`case ${changeOf(row, explorer.runs) ?? ""}`} lang={language}>
+    <article class={`case ${row.change ?? ""}`} lang={language}>
       <button class="case-head" type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <span class="case-name">
           <bdi class="id">{listed.id}</bdi> <bdi>{listed.title}</bdi>
         </span>
         {sides.map((side) => (
-          <Gist key={side.run} explorer={explorer} side={side} paired={paired} />
+          <Gist
+            key={side.run}
+            metric={shownMetric(explorer.runs, selection)}
+            explorer={explorer}
+            side={side}
+            paired={paired}
+          />
         ))}
       </button>
       {isOpen && (
@@ -144,7 +155,14 @@ export function CaseRow({ explorer, row, selection, opened }: CaseRowProps) {
             <Blocks explorer={explorer} places={listed.blocks} />
           </div>
           {sides.map((side) => (
-            <Answer key={side.run} explorer={explorer} side={side} paired={paired} first={firstOf(side)} />
+            <Answer
+              key={side.run}
+              explorer={explorer}
+              side={side}
+              paired={paired}
+              first={firstOf(side)}
+              shared={listed.blocks}
+            />
           ))}
         </div>
       )}

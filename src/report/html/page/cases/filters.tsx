@@ -4,6 +4,7 @@ import type { Explorer } from "../../view.js";
 import { outcomeCounts } from "../badges.js";
 import { letterOf, number } from "../format.js";
 import type { Selection } from "../selection.js";
+import { shownMetric } from "./rows.js";
 
 type Option = readonly [value: string, text: string];
 
@@ -58,7 +59,9 @@ function facetsOf({ runs, outcomes }: Explorer, shown: readonly number[]): [keyo
 export function Filters({ explorer, shown, selection, onSelect }: FiltersProps) {
   const { runs } = explorer;
   const [first = 0, second] = shown;
-  const { group, metric } = runs[first] ?? {};
+  const { group } = runs[first] ?? {};
+  const metric = shownMetric(runs, selection);
+  const metrics = [...new Set(shown.flatMap((run) => runs[run]?.metrics ?? []))];
   const facets = useMemo(() => facetsOf(explorer, shown), [explorer, first, second]);
   const runOptions = runs.map(({ label }, run): Option => [String(run), `${letterOf(run)}: ${label}`]);
   const peers = runOptions.filter((_, run) => run !== first && runs[run]?.group === group);
@@ -74,7 +77,7 @@ export function Filters({ explorer, shown, selection, onSelect }: FiltersProps) 
     />
   );
   const changes = ["better", "worse", "same"].map((way): Option => [way, way]);
-  const orders = ["lowest", "highest"].map((end): Option => [end, `${end} ${metric} first`]);
+  const orders = ["lowest", "highest"].map((end): Option => [end, `${end} first`]);
   return (
     <search class="filters">
       <label class="search">
@@ -104,8 +107,18 @@ export function Filters({ explorer, shown, selection, onSelect }: FiltersProps) 
           onChoose={(beside) => onSelect({ run: String(first), beside, search: selection.search })}
         />
       )}
-      {second !== undefined && metric && choice("change", `${letterOf(second)} on ${metric}`, [ANY, ...changes])}
       {facets.map(([key, label, options]) => options.length > 0 && choice(key, label, [ANY, ...options]))}
+      {metrics.length > 1 && (
+        <Choice
+          label="Metric"
+          value={metric}
+          options={metrics.map((name) => [name, name])}
+          onChoose={(name) => set({ metric: name })}
+        />
+      )}
+      {second !== undefined &&
+        metric &&
+        choice("change", `${letterOf(second)} against ${letterOf(first)}`, [ANY, ...changes])}
       {metric && choice("order", "Order", [["", "as run"], ...orders])}
     </search>
   );

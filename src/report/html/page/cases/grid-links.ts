@@ -1,6 +1,7 @@
 import type { Explorer } from "../../view.js";
 import { gridLayout } from "../grid-layout.js";
 import { linkTo } from "../selection.js";
+import { follow } from "./navigation.js";
 
 /** Names the cell under the pointer, and opens it on a click. */
 export function linkGrid(grid: SVGSVGElement, { runs, outcomes }: Explorer): void {
@@ -25,6 +26,6 @@ export function linkGrid(grid: SVGSVGElement, { runs, outcomes }: Explorer): voi
   });
   grid.addEventListener("click", (event) => {
     const cell = cellAt(event);
-    if (cell) location.hash = linkTo({ run, case: String(cell.listed.key), sample: String(cell.sample) });
+    if (cell) follow(linkTo({ run, case: String(cell.listed.key), sample: String(cell.sample) }));
   });
 }

@@ -15,8 +15,21 @@ for (const [name, grammar] of Object.entries({ python, js, ts, go, java, cpp, rs
 const LONGEST_CODE = 20_000;
 const ENDLESS_LINE = /^.{1000}/m;
 
-/** HTML in which all of `code` is escaped, or nothing where it is not to be highlighted. */
-export function highlighted(code: string, language: string): string | undefined {
+/** A string or comment over several lines is closed at each line's end, and opened again on the next. */
+function balancedLines(html: string): string[] {
+  const open: string[] = [];
+  return html.split("\n").map((line) => {
+    const reopened = open.join("");
+    for (const [tag] of line.matchAll(/<span[^>]*>|<\/span>/g)) {
+      if (tag === "</span>") open.pop();
+      else open.push(tag);
+    }
+    return reopened + line + "</span>".repeat(open.length);
+  });
+}
+
+/** Each line as HTML in which all of the code is escaped, or nothing where it is not to be highlighted. */
+export function highlightedLines(code: string, language: string): string[] | undefined {
   if (!highlighter.getLanguage(language) || code.length > LONGEST_CODE || ENDLESS_LINE.test(code)) return undefined;
-  return highlighter.highlight(code, { language, ignoreIllegals: true }).value;
+  return balancedLines(highlighter.highlight(code, { language, ignoreIllegals: true }).value);
 }

@@ -1,46 +1,15 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { itemAt, sum } from "../../../../core/collections.js";
 import type { Explorer } from "../../view.js";
 import { count, number } from "../format.js";
-import { linkTo, type Selection, selectionIn } from "../selection.js";
+import { linkTo, type Selection } from "../selection.js";
 import { CaseRow } from "./case.js";
 import { Filters } from "./filters.js";
 import { markHits } from "./hits.js";
-import { onKey } from "./keys.js";
+import { useSelection } from "./navigation.js";
 import { blockSearch, type Row, selectRows, shownRuns } from "./rows.js";
 
 const PAGE_ROWS = 50;
-
-/** The selection, kept in step with the address. */
-function useSelection(): [Selection, (selection: Selection) => void] {
-  const [selection, setSelection] = useState(() => selectionIn(location.hash) ?? {});
-  useEffect(() => {
-    function follow() {
-      const linked = selectionIn(location.hash);
-      if (!linked) return;
-      setSelection(linked);
-      document.getElementById("cases")?.scrollIntoView();
-      document.getElementById("found")?.focus({ preventScroll: true });
-    }
-    // A link to where the address already points changes nothing, and should still lead there.
-    function followAgain({ target }: MouseEvent) {
-      if ((target as Element).closest("a")?.href === location.href) follow();
-    }
-    follow();
-    addEventListener("hashchange", follow);
-    addEventListener("click", followAgain);
-    addEventListener("keydown", onKey);
-  }, []);
-  function select(chosen: Selection) {
-    setSelection(chosen);
-    try {
-      history.replaceState(null, "", linkTo(chosen));
-    } catch {
-      // A sandboxed frame, such as MLflow's, may have no address to change.
-    }
-  }
-  return [selection, select];
-}
 
 function describeFound(rows: readonly Row[], total: number, noun: string): string {
   const cases = rows.length === total ? count(total, noun) : `${number(rows.length)} of ${count(total, noun)}`;
@@ -90,19 +59,17 @@ export function CaseList({ explorer }: { explorer: Explorer }) {
   const shown = shownRuns(explorer.runs, selection);
   const { noun, review } = itemAt(explorer.runs, itemAt(shown, 0));
   const allOpen = opened ?? review;
-  const { run, beside, order, ...filters } = selection;
+  const { run, beside, metric, order, ...filters } = selection;
   return (
     <>
       <Filters explorer={explorer} shown={shown} selection={selection} onSelect={select} />
       <p class="status">
-        <output id="found" tabIndex={-1}>
-          {describeFound(rows, total, noun)}
-        </output>
+        <output id="found">{describeFound(rows, total, noun)}</output>
         <button type="button" onClick={() => setOpened(!allOpen)}>
           {allOpen ? "Close all" : "Open all"}
         </button>
         {Object.values(filters).some(Boolean) && (
-          <button type="button" onClick={() => select({ run, beside, order })}>
+          <button type="button" onClick={() => select({ run, beside, metric, order })}>
             Clear the filters
           </button>
         )}

@@ -8,6 +8,8 @@ import type { Selection } from "../selection.js";
 export interface Side {
   run: number;
   listed?: ListedCase;
+  /** Of the shown metric. */
+  score?: number;
   /** The numbers of the samples that the search and the outcome let through. */
   matching: number[];
 }
@@ -16,7 +18,12 @@ export interface Row {
   /** As the first run that has it does. */
   listed: ListedCase;
   sides: Side[];
+  /** Of the second side against the first. */
+  change?: string;
 }
+
+const BLOCKS_AT_A_TIME = 2000;
+const PAUSE_MS = 30;
 
 /** Without case, accents or width, so that "viet" finds "Việt". */
 const folded = (text: string) =>
@@ -30,9 +37,18 @@ const folded = (text: string) =>
 
 /** Gives a function that tells which blocks hold a text. Each distinct block is searched once. */
 export function blockSearch({ blocks }: Explorer): (wanted: string) => Uint8Array {
-  let texts: string[] | undefined;
+  const texts: string[] = [];
+  function foldUpTo(end: number) {
+    for (const { pieces, note = "" } of blocks.slice(texts.length, end))
+      texts.push(folded(`${pieces.join("")}\n${note}`));
+  }
+  // A little at a time while the reader is on the figures, so that the first key does not wait for it.
+  const ahead = setInterval(() => {
+    foldUpTo(texts.length + BLOCKS_AT_A_TIME);
+    if (texts.length === blocks.length) clearInterval(ahead);
+  }, PAUSE_MS);
   return (wanted) => {
-    texts ??= blocks.map(({ pieces, note = "" }) => folded(`${pieces.join("")}\n${note}`));
+    foldUpTo(blocks.length);
     const holds = new Uint8Array(blocks.length);
     // A group comes after its parts.
     texts.forEach((text, place) => {
@@ -51,21 +67,25 @@ export function shownRuns(runs: readonly ListedRun[], selection: Selection): num
   return second !== first && peers.includes(second) ? [first, second] : [first];
 }
 
-export function changeOf({ sides: [a, b] }: Row, runs: readonly ListedRun[]): string | undefined {
-  const [before, after] = [a?.listed?.score, b?.listed?.score];
-  if (before === undefined || after === undefined) return undefined;
-  const { metric = "", lowerIsBetter } = itemAt(runs, b?.run ?? 0);
-  const gain = lowerIsBetter.includes(metric) ? before - after : after - before;
+export function shownMetric(runs: readonly ListedRun[], selection: Selection): string {
+  const metrics = shownRuns(runs, selection).flatMap((run) => itemAt(runs, run).metrics);
+  return metrics.find((name) => name === selection.metric) ?? metrics[0] ?? "";
+}
+
+function changeOf([a, b]: readonly Side[], runs: readonly ListedRun[], metric: string): string | undefined {
+  if (a?.score === undefined || b?.score === undefined) return undefined;
+  const gain = itemAt(runs, b.run).lowerIsBetter.includes(metric) ? a.score - b.score : b.score - a.score;
   // Means of the same samples in another order differ by rounding.
   return Math.abs(gain) <= 1e-9 ? "same" : gain > 0 ? "better" : "worse";
 }
 
-function pairedRows(runs: readonly ListedRun[], shown: readonly number[]): Row[] {
+function pairedRows(runs: readonly ListedRun[], shown: readonly number[], metric: string): Row[] {
   const rows = new Map<number, Row>();
   for (const [side, run] of shown.entries()) {
     for (const listed of runs[run]?.cases ?? []) {
       const row = rows.get(listed.key) ?? { listed, sides: shown.map((each): Side => ({ run: each, matching: [] })) };
-      row.sides[side] = { run, listed, matching: [] };
+      row.sides[side] = { run, listed, score: listed.scores[metric], matching: [] };
+      row.change = changeOf(row.sides, runs, metric);
       rows.set(listed.key, row);
     }
   }
@@ -76,7 +96,7 @@ function sorted(rows: Row[], order: string | undefined): Row[] {
   if (!order) return rows;
   const sign = order === "lowest" ? 1 : -1;
   // A case without a score is not a low one.
-  const place = ({ listed: { score } }: Row) => (score === undefined ? Number.MAX_VALUE : sign * score);
+  const place = ({ sides: [first] }: Row) => (first?.score === undefined ? Number.MAX_VALUE : sign * first.score);
   return rows.sort((a, b) => place(a) - place(b));
 }
 
@@ -102,10 +122,10 @@ export function selectRows(
     return matching;
   }
 
-  const all = pairedRows(runs, shownRuns(runs, selection));
+  const all = pairedRows(runs, shownRuns(runs, selection), shownMetric(runs, selection));
   const rows = all.filter((row) => {
     if (selection.case && String(row.listed.key) !== selection.case) return false;
-    if (selection.change && changeOf(row, runs) !== selection.change) return false;
+    if (selection.change && row.change !== selection.change) return false;
     for (const side of row.sides) side.matching = side.listed ? matchingIn(side.listed) : [];
     return row.sides.some(({ matching }) => matching.length > 0);
   });

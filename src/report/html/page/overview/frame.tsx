@@ -9,10 +9,13 @@ export const ExplorerContext = createContext<Explorer>({ runs: [], outcomes: [],
 export const useExplorer = (): Explorer => useContext(ExplorerContext);
 export const useListed = ({ index }: RunFigures): ListedRun => itemAt(useExplorer().runs, index);
 
-/** A run's letter and label, or only its letter. The only run of a report needs neither. */
+/** Whether there are other runs here to tell one from. */
+export const AmongOthers = createContext(false);
+
+/** A run's letter and label, or only its letter. */
 export function Who({ run, short }: { run: RunFigures; short?: boolean }) {
   const { label } = useListed(run);
-  if (useExplorer().runs.length < 2) return null;
+  if (!useContext(AmongOthers)) return null;
   return short ? <RunBadge run={run.index} /> : <RunName run={run.index} label={label} />;
 }
 

@@ -32,7 +32,7 @@ function Alerts({ run }: { run: RunFigures }) {
     <>
       {shortfall && (
         <p class="alert severe">
-          <Who run={run} short /> <b>Unfinished.</b> {shortfall}
+          <Who run={run} short /> <b>Incomplete.</b> {shortfall}
         </p>
       )}
       {run.summary?.gateFailures?.map((failure) => (

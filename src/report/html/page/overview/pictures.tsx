@@ -1,7 +1,7 @@
 import type { Group, RunFigures } from "../../view.js";
 import { letterOf } from "../format.js";
 import { PassCurve } from "./curve.js";
-import { Card, unique, Who } from "./frame.js";
+import { AmongOthers, Card, unique, Who } from "./frame.js";
 import { Spread } from "./histograms.js";
 import { Grids, Outcomes } from "./outcomes.js";
 import { AllFigures, FurtherTable } from "./tables.js";
@@ -32,7 +32,7 @@ export function Pictures({ group, named }: { group: Group; named: boolean }) {
   const { runs } = group;
   const namesIn = (part: "curves" | "spreads" | "tables") => unique(runs.flatMap((run) => Object.keys(run[part])));
   return (
-    <>
+    <AmongOthers.Provider value={runs.length > 1}>
       <h2>Pictures{named && ` of ${runs.map(({ index }) => letterOf(index)).join(", ")}`}</h2>
       <div class="cards">
         <AllFigures runs={runs} />
@@ -51,6 +51,6 @@ export function Pictures({ group, named }: { group: Group; named: boolean }) {
         <Usage runs={runs} />
         <SettingsThatDiffer group={group} />
       </div>
-    </>
+    </AmongOthers.Provider>
   );
 }

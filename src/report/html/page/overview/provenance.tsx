@@ -11,7 +11,8 @@ export function Provenance({ run: { summary, createdAt }, titled }: { run: RunFi
         Scored {number(scored)} of {number(planned)}
         {faults > 0 && `, ${count(faults, "fault")}`}
       </span>
-      {` · run ${summary.run} · ${createdAt?.slice(0, 16).replace("T", " ")} UTC`}
+      {` · run ${summary.run} · `}
+      <time dateTime={createdAt}>{createdAt?.slice(0, 16).replace("T", " ")} UTC</time>
     </span>
   );
 }

@@ -130,10 +130,13 @@ export function FurtherTable({ heading, runs: all }: { heading: string; runs: Ru
 export function AllFigures({ runs }: { runs: RunFigures[] }) {
   const names = unique(runs.flatMap(({ summary }) => Object.keys(summary?.metrics ?? {})));
   if (runs.length < 2 || names.length < 2) return null;
+  const hasFloor = runs.some(({ summary }) =>
+    Object.values(summary?.metrics ?? {}).some(({ floor }) => floor !== undefined),
+  );
   return (
     <Card
       title="Every figure"
-      caption="Each run on its own cases, with 95% intervals. An upright line is a floor."
+      caption={`Each run on its own cases, with 95% intervals.${hasFloor ? " An upright line is a floor." : ""}`}
       wide
     >
       <div class="figures">

@@ -16,15 +16,13 @@ const VerdictTag = ({ difference: { verdict } }: { difference: Difference }) => 
   <span class={`verdict ${verdict}`}>{verdict}</span>
 );
 
-const DifferenceCell = ({
-  metric,
-  difference,
-  among,
-}: {
+interface DifferenceProps {
   metric: string;
   difference: Difference;
   among?: Difference[];
-}) => (
+}
+
+const DifferenceCell = ({ metric, difference, among }: DifferenceProps) => (
   <span class="estimate">
     <span>
       <b>{change(metric, difference.difference)}</b> <small>{range(metric, difference)}</small>
@@ -38,7 +36,7 @@ const settling = ({ casesNeeded }: Difference, noun: string) =>
 
 function PairVerdict({ runs, comparison }: { runs: RunFigures[]; comparison: Comparison }) {
   const [a, b] = [itemAt(runs, 0), itemAt(runs, 1)];
-  const { metric, verdict, cases } = comparison;
+  const { metric, verdict } = comparison;
   const { noun } = useListed(a);
   const difference = entryOf(comparison.metrics, metric);
   const words = { better: "is better than", worse: "is worse than", unclear: "is not clearly different from" };
@@ -50,7 +48,7 @@ function PairVerdict({ runs, comparison }: { runs: RunFigures[]; comparison: Com
       {difference && (
         <p class="lead">
           {metric} differs by <b>{change(metric, difference.difference)}</b> (95% interval {range(metric, difference)}
-          ), paired over {count(cases.common, noun)}. {settling(difference, noun)}
+          ), paired over {count(difference.n, noun)}. {settling(difference, noun)}
         </p>
       )}
     </>
@@ -108,13 +106,13 @@ function RankingTable({ runs, ranking, paired }: { runs: RunFigures[]; ranking: 
 
 function Differences({ runs, comparison }: { runs: RunFigures[]; comparison: Comparison }) {
   const [a, b] = [itemAt(runs, 0).index, itemAt(runs, 1).index];
-  const { lowerIsBetter } = useListed(itemAt(runs, 1));
+  const { metrics, lowerIsBetter } = useListed(itemAt(runs, 1));
   const [first, second] = [letterOf(a), letterOf(b)];
   const rows = Object.entries(comparison.metrics).map(([metric, difference]) => {
     const flips = (ids: readonly string[], way: string) => {
       const text = `${number(ids.length)} ${way}`;
-      const isListed = metric === comparison.metric && ids.length > 0;
-      return isListed ? <a href={linkTo({ run: String(a), beside: String(b), change: way })}>{text}</a> : text;
+      const isListed = metrics.includes(metric) && ids.length > 0;
+      return isListed ? <a href={linkTo({ run: String(a), beside: String(b), metric, change: way })}>{text}</a> : text;
     };
     return [
       lowerIsBetter.includes(metric) ? `${metric} (lower is better)` : metric,

@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { cp, mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import type * as Runtime from "onnxruntime-node";
 import { messageOf, usageError } from "../core/errors.js";
@@ -40,29 +41,55 @@ export interface Session {
 const wantedVersion = (): string =>
   JSON.parse(readFileSync(packagePath("assets", "engine", "manifest.json"), "utf8")).dependencies[PACKAGE];
 
+const BUILDS = join("node_modules", PACKAGE, "bin", "napi-v6");
+const ABANDONED_MS = 3_600_000;
+
+async function removeFrom(folder: string, isUnwanted: (name: string) => boolean | Promise<boolean>): Promise<void> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    if (await isUnwanted(name)) await rm(join(folder, name), { recursive: true, force: true });
+  }
+}
+
+async function installEngine(assets: string, folder: string): Promise<void> {
+  // Packers leave out or rewrite files with the usual names.
+  await cp(join(assets, "manifest.json"), join(folder, "package.json"));
+  await cp(join(assets, "lock.json"), join(folder, "package-lock.json"));
+  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false", "--prefix=.", "--loglevel=error"];
+  await promisify(execFile)("npm", ["ci", ...flags], { cwd: folder, shell: process.platform === "win32" });
+  // Most of the package is builds for other machines.
+  await removeFrom(join(folder, BUILDS), (platform) => platform !== process.platform);
+  await removeFrom(join(folder, BUILDS, process.platform), (architecture) => architecture !== process.arch);
+}
+
 /** Installs the engine in the cache from the lock file that ships with the package, and returns the folder. */
 async function fetchEngine(observer?: Observer): Promise<string> {
   const assets = packagePath("assets", "engine");
-  // Packers leave out or rewrite files with the usual names.
-  const lock = join(assets, "lock.json");
-  const folder = cachePath("engine", sha256(await readFile(lock)).slice(0, 16));
-  if (existsSync(folder)) return folder;
-  observer?.notice?.(`Fetching ${PACKAGE}, which runs local models (300 MB, once).`);
-  await mkdir(dirname(folder), { recursive: true });
-  const partial = await mkdtemp(`${folder}.partial-`);
+  const digest = sha256(await readFile(join(assets, "lock.json"))).slice(0, 16);
+  const engines = cachePath("engine");
+  const folder = join(engines, `${digest}-${process.platform}-${process.arch}`);
+  // A cleaner of old files may have left the folder and taken what was in it.
+  const isThere = () => existsSync(join(folder, "node_modules", PACKAGE, "package.json"));
+  if (isThere()) return folder;
+  observer?.notice?.(`Fetching ${PACKAGE}, which runs local models (115 MB, once).`);
+  const partial = `${folder}.${randomUUID().slice(0, 8)}.partial`;
+  const isOld = (name: string) =>
+    stat(join(engines, name)).then(
+      ({ mtimeMs }) => Date.now() - mtimeMs > ABANDONED_MS,
+      () => false,
+    );
   try {
-    await cp(join(assets, "manifest.json"), join(partial, "package.json"));
-    await cp(lock, join(partial, "package-lock.json"));
-    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false", "--prefix=.", "--loglevel=error"];
-    await promisify(execFile)("npm", ["ci", ...flags], { cwd: partial, shell: process.platform === "win32" });
+    await rm(folder, { recursive: true, force: true });
+    await removeFrom(engines, (name) => name.endsWith(".partial") && isOld(name));
+    await mkdir(partial, { recursive: true });
+    await installEngine(assets, partial);
     await rename(partial, folder);
   } catch (error) {
     // Another process may have finished first.
-    if (existsSync(folder)) return folder;
+    if (isThere()) return folder;
     const advice = `Install it beside fairmark with "npm install --ignore-scripts ${PACKAGE}@${wantedVersion()}".`;
     throw usageError(`Local models need ${PACKAGE}, and npm could not fetch it. ${advice}\n${messageOf(error)}`, error);
   } finally {
-    await rm(partial, { recursive: true, force: true });
+    await rm(partial, { recursive: true, force: true }).catch(() => {});
   }
   return folder;
 }
@@ -80,7 +107,8 @@ function isSuitable(require: NodeJS.Require): boolean {
 async function loadEngine(observer?: Observer): Promise<typeof Runtime> {
   process.env.ORT_DISABLE_TELEMETRY = "1";
   const here = createRequire(import.meta.url);
-  const require = isSuitable(here) ? here : createRequire(join(await fetchEngine(observer), "package.json"));
+  const fetched = isSuitable(here) ? undefined : await fetchEngine(observer);
+  const require = fetched === undefined ? here : createRequire(join(fetched, "package.json"));
   try {
     const runtime: typeof Runtime = require(PACKAGE);
     // It would print its errors as well as throw them.
@@ -88,15 +116,15 @@ async function loadEngine(observer?: Observer): Promise<typeof Runtime> {
     return runtime;
   } catch (error) {
     const platform = `${process.platform} ${process.arch}`;
-    const advice = "Serve the model with ollama: or remote: instead.";
+    const damage = fetched === undefined ? "" : ` If it once did, delete ${fetched}.`;
+    const advice = `Serve the model with ollama: or remote: instead.${damage}`;
     throw usageError(`${PACKAGE} does not load on this machine (${platform}). ${advice}\n${messageOf(error)}`, error);
   }
 }
 
 let engine: Promise<typeof Runtime> | undefined;
 
-/** The engine, fetched if it is not installed. Fails if it has no such device. */
-export async function openEngine({ device = "cpu", observer }: EngineSettings): Promise<typeof Runtime> {
+async function runtimeFor({ device = "cpu", observer }: EngineSettings): Promise<typeof Runtime> {
   engine ??= loadEngine(observer).catch((error) => {
     engine = undefined;
     throw error;
@@ -107,6 +135,11 @@ export async function openEngine({ device = "cpu", observer }: EngineSettings): 
   throw usageError(`There is no device "${device}". On this platform --device takes: ${devices.join(", ")}.`);
 }
 
+/** Fetches the engine if it is not installed, and fails if it has no such device. Its types stay in this file, since users lack them. */
+export async function openEngine(settings: EngineSettings): Promise<void> {
+  await runtimeFor(settings);
+}
+
 /** Starts an ONNX model whose external weights are in `weightsFolder`, on every core or on the device. */
 export async function startSession(
   model: Uint8Array,
@@ -114,7 +147,7 @@ export async function startSession(
   settings: EngineSettings,
 ): Promise<Session> {
   const { device = "cpu" } = settings;
-  const { InferenceSession, Tensor } = await openEngine(settings);
+  const { InferenceSession, Tensor } = await runtimeFor(settings);
   const session = await InferenceSession.create(model, {
     executionProviders: [device],
     intraOpNumThreads: settings.threads ?? availableParallelism(),

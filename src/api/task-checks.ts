@@ -61,10 +61,10 @@ export function checkedMetrics(
   if (entries.length === 0) throw usageError("metrics names nothing. Leave it out to get each value's mean.");
   return Object.fromEntries(
     entries.map(([name, metric]) => {
-      const { value, passAt, floor, ...others } = (metric ?? {}) as TaskMetric;
+      const { value, passAt, floor, lowerIsBetter, ...others } = (metric ?? {}) as TaskMetric;
       if (!isName(name) || !isRecord(metric) || !isName(value ?? name) || Object.keys(others).length > 0) {
         throw usageError(
-          `The metric "${name}" must be { value?, passAt?, floor? }: it is stored, so it holds no code.`,
+          `The metric "${name}" must be { value?, passAt?, floor?, lowerIsBetter? }: it is stored, so it holds no code.`,
         );
       }
       checkNumber(`passAt of "${name}"`, passAt, COUNT);
@@ -74,7 +74,7 @@ export function checkedMetrics(
       if (namedK !== undefined && Number(namedK) !== (passAt ?? 1)) {
         throw usageError(`"${name}" would not be what its name says. Give it passAt: ${namedK}.`);
       }
-      return [name, { value, passAt, floor }];
+      return [name, { value, passAt, floor, lowerIsBetter }];
     }),
   );
 }

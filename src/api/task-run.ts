@@ -1,4 +1,4 @@
-import { mean, sum } from "../core/collections.js";
+import { sum } from "../core/collections.js";
 import type { Trial } from "../core/task.js";
 import { counted, someOf } from "../core/wording.js";
 import type { MetricDefinition } from "../report/metrics.js";
@@ -14,6 +14,8 @@ export interface TaskMetric {
   passAt?: number;
   /** What knowing nothing would score. */
   floor?: number;
+  /** For comparisons and rankings, as of a share of errors. */
+  lowerIsBetter?: boolean;
 }
 
 export interface TaskShape {
@@ -41,9 +43,11 @@ export const ROW_FIELDS = ["id", "sample", "tags", "input", "expected", "output"
 const valuesOf = ({ scores }: Trial) => Object.values(scores).flatMap(({ values }) => Object.entries(values));
 
 /** A case that faults left with fewer than k scored samples has no pass@k. */
-function definitionOf({ value, passAt: k }: TaskMetric): MetricDefinition {
-  if (k === undefined) return { value, reduce: mean };
-  return { value, reduce: (values) => (values.length < k ? undefined : passAtK(values.length, sum(values), k)) };
+function definitionOf({ value, passAt: k, lowerIsBetter }: TaskMetric): MetricDefinition {
+  if (k === undefined) return { value, lowerIsBetter };
+  const reduce = (values: readonly number[]) =>
+    values.length < k ? undefined : passAtK(values.length, sum(values), k);
+  return { value, lowerIsBetter, reduce };
 }
 
 function titleOf({ header: { settings, facts }, cases }: Run<TaskShape>): string {

@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { serveModel } from "../../test/support/model-server.js";
 import type { Score, Task } from "../core/task.js";
+import { compareRuns } from "./compare.js";
 import { exportRun } from "./export.js";
+import { renderReport } from "./report.js";
 import { resumeRun, showRun } from "./runs.js";
 import { runTask, type TaskOptions } from "./task.js";
 import { openModel, openPythonSandbox } from "./task-tools.js";
@@ -70,6 +72,28 @@ test("a fault is no score, and resuming with the task repeats no finished call",
   expect(second).toMatchObject({ title: `Doubling (4 cases), ${model.name}`, counts: { scored: 4 }, warnings: [] });
   expect(server.calls).toHaveLength(4);
   expect((await resumeRun(first.run)).metrics).toEqual(second.metrics);
+});
+
+test("two runs of a task are compared case by case, each metric in its own direction", async () => {
+  const many = Array.from({ length: 40 }, (_, at) => ({ id: `n${at}`, input: at, expected: 2 * at }));
+  const metrics = { accuracy: {}, slips: { value: "accuracy", lowerIsBetter: true } };
+  const a = await run({ cases: many, metrics, settings: { rule: "square" } });
+  const doubling = { ...squaring, solve: async (input: number) => 2 * input };
+  const b = await run({ cases: many, metrics, settings: { rule: "double" }, task: doubling });
+  const comparison = await compareRuns(a.run, b.run);
+  expect(comparison.metrics).toMatchObject({
+    accuracy: { difference: 0.95, verdict: "better" },
+    slips: { verdict: "worse" },
+  });
+  expect(comparison.settings).toEqual({ "task.rule": { a: "square", b: "double" } });
+  expect(await renderReport([a.run, b.run])).toContain("Doubling (40 cases)");
+});
+
+test("a task keeps to a budget and a gate", async () => {
+  const model = await openModel(async () => "4");
+  const solve: Task["solve"] = async (_, { ask }) => Number((await ask(model, { prompt: "?" })).text);
+  const summary = await run({ task: { ...squaring, solve }, maxCalls: 2, min: { accuracy: 0.9 } });
+  expect(summary).toMatchObject({ usage: { calls: 2 }, counts: { scored: 2 }, gateFailures: [expect.any(String)] });
 });
 
 test("each sample has a seed of its own, and its own copy of the input", async () => {

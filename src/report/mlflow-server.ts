@@ -6,6 +6,7 @@ import { readBytes } from "../files/read.js";
 import { CallError, errorOfResponse } from "../models/call-error.js";
 import { backoffMs } from "../models/patience.js";
 import { variable } from "../models/provider.js";
+import { redactedError } from "../models/secrets.js";
 
 const ATTEMPTS = 6;
 const LONGEST_WAIT_MS = 60_000;
@@ -115,8 +116,7 @@ export async function openMlflow(given: string, signal?: AbortSignal): Promise<M
   const url = parseAddress(given.trim());
   const address = url.origin + url.pathname.replace(/\/+$/, "");
   const { authorization, secrets } = credentialsFor(url);
-  const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-  const redact = (text: string) => spellings.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
+  const redact = (text: string) => redactedError(text, secrets);
   const shared = { authorization, "user-agent": "fairmark", "x-mlflow-workspace": variable("MLFLOW_WORKSPACE") };
   const dispatcher = await openDispatcher();
 

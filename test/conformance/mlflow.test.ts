@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { packagePath } from "../../src/files/places.js";
 import { type ExportResult, exportRun, listRuns, resumeRun, runTask, showRun } from "../../src/index.js";
-import { fairmark, fairmarkJson, start } from "../support/command.js";
+import { fairmark, start } from "../support/command.js";
 import { scratchFolder } from "../support/files.js";
 import { freePort } from "../support/local-servers.js";
 
@@ -102,7 +102,7 @@ test("every kind of run arrives with its parameters, figures, intervals, counts,
   expect(new Set(runs.map(({ kind }) => kind)).size).toBe(5);
   for (const { run } of runs) {
     const { metrics, counts, shortfall, createdAt, seed, versions } = await showRun(run);
-    const result = await fairmarkJson<ExportResult>(["export", run]);
+    const result = await exportRun(run);
     const held = await logged(result);
     expect(held.info.start_time).toBe(Date.parse(createdAt));
     expect(held.info.status === "FINISHED").toBe(shortfall === undefined);
@@ -172,10 +172,17 @@ test("a deleted or missing experiment, a missing prefix and a wrong password eac
     [{ MLFLOW_TRACKING_URI: address.replace("//", "//admin:not-the-password@") }, "refused access"],
   ];
   for (const [env, message] of refusals) {
-    const { status, stdout, stderr } = await fairmark(["export", "latest"], { env });
-    expect([status, stdout, stderr]).toEqual([2, "", expect.stringContaining(message)]);
-    expect(stderr).not.toMatch(/not-the-password|a-password/);
+    for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+    const error = await exportRun("latest").catch((error) => error);
+    expect(error).toMatchObject({ kind: "usage", message: expect.stringContaining(message) });
+    expect(error.message).not.toMatch(/not-the-password|a-password/);
+    vi.unstubAllEnvs();
   }
+});
+
+test("the command prints the run's page", async () => {
+  const { status, stdout } = await fairmark(["export", "latest", "--mlflow", address, "--experiment", "by-command"]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining(`${address}/#/experiments/`)]);
 });
 
 // To a client, a server with --no-serve-artifacts differs only in giving every run such a location.

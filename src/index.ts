@@ -1,5 +1,9 @@
+// The declarations name Buffer and other types of Node's, which a program need not list itself.
+/// <reference types="node" preserve="true" />
+
 export { type CodeOptions, evaluateCode, loadBenchmark } from "./api/code.js";
 export { type CandidateResult, type CodeEvalOptions, type CodeEvalResult, codeEval } from "./api/code-eval.js";
+export { type CompareOptions, compareRuns, type GatedComparison } from "./api/compare.js";
 export { type Checkup, doctor } from "./api/doctor.js";
 export {
   type CreatedQuestionSet,
@@ -11,6 +15,7 @@ export {
 export { type ExportOptions, type ExportResult, exportRun, type MlflowExport } from "./api/export.js";
 export type { RescoreOptions, ResumeOptions } from "./api/kind.js";
 export type { RunLog } from "./api/logs.js";
+export { evaluateModels, type RankedModels } from "./api/models.js";
 export { type IndexOptions, openIndex } from "./api/open-index.js";
 export type { RunOptions } from "./api/options.js";
 export { evaluateRetrieval, type RetrievalEvalOptions } from "./api/qa.js";
@@ -19,6 +24,7 @@ export type { QaOptions } from "./api/qa-options.js";
 export { type QuestionsOptions, type WrittenQuestions, writeQuestions } from "./api/questions.js";
 export { type ConvertedQuestions, type ConvertOptions, convertQuestions } from "./api/questions-convert.js";
 export { type Document, type Reading, type ReadOptions, readDocuments, type Skipped } from "./api/read.js";
+export { type ReportOptions, type WrittenReport, writeReport } from "./api/report.js";
 export { rescoreRun } from "./api/rescore.js";
 export {
   type CaseRecord,
@@ -32,7 +38,9 @@ export {
 export { type ScoreOptions, type ScoreResult, scorePairs } from "./api/score.js";
 export { runTask, type TaskMetric, type TaskOptions } from "./api/task.js";
 export { type OpenModelOptions, openModel, openPythonSandbox, type PythonSandbox } from "./api/task-tools.js";
+export { runWorker, type WorkerOptions } from "./api/worker.js";
 export type { Problem } from "./code/benchmark.js";
+export type { Comparison, Difference, Ranking } from "./core/comparison.js";
 export { type ErrorKind, FairmarkError } from "./core/errors.js";
 export type { Embedder, Message, Model, ModelReply, ModelRequest, ModelSource } from "./core/model.js";
 export type { Observer } from "./core/progress.js";

@@ -65,7 +65,8 @@ describe("a code run", () => {
       return `Here it is:\n\`\`\`python\ndef add(x):\n${rightBody(prompt)}\`\`\``;
     }
     const { run } = await evaluateCode({ benchmark: problemsFile(2), model });
-    const { result, shown, outcomes, explorer } = await reportOn(run);
+    const { result, pictures, shown, outcomes, explorer } = await reportOn(run);
+    expect(pictures).toMatch(/passed\s+1 100\.0%fault\s+1 no score/);
     expect(result).toMatch(/Scored 1 of 2, 1 fault.*Incomplete\..*The server is down.*pass@1100\.0%/);
     expect(outcomes()).toEqual(["passed", "fault"]);
     expect(explorer.runs[0]?.cases.map(({ scores }) => scores)).toEqual([{ "pass@1": 1 }, {}]);

@@ -1,10 +1,10 @@
-import { basename, dirname, isAbsolute, join } from "node:path";
 import { groupBy } from "../../core/collections.js";
 import type { Trial } from "../../core/task.js";
 import { counted } from "../../core/wording.js";
 import type { Place, Span } from "../../documents/document.js";
 import type { Call, Run, RunShape } from "../../store/run.js";
 import { outline } from "../outline.js";
+import { shortPath } from "./short-path.js";
 import { type Block, type CaseOf, FAULT, NOT_RUN, type SampleOf } from "./view.js";
 
 export type CaseView = CaseOf<Block>;
@@ -37,12 +37,13 @@ export function dataBlock(label: string, data: unknown, style: Style = {}): Bloc
 
 export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
-/** A full path is cut to its file and folder. */
-const shortSource = (source?: string) =>
-  source && isAbsolute(source) ? join(basename(dirname(source)), basename(source)) : source;
-
 export const placeOf = ({ source, page, slide, sheet }: Place & { source?: string }): string =>
-  joined(shortSource(source), page !== undefined && `page ${page}`, slide !== undefined && `slide ${slide}`, sheet);
+  joined(
+    source && shortPath(source),
+    page !== undefined && `page ${page}`,
+    slide !== undefined && `slide ${slide}`,
+    sheet,
+  );
 
 function exchangeBlocks({ model, request: { prompt }, reply }: Call): Block[] {
   const messages = typeof prompt === "string" ? [{ role: "", content: prompt }] : prompt;

@@ -1,3 +1,4 @@
+import { sum } from "../../../core/collections.js";
 import type { Outcome } from "../view.js";
 import { letterOf, runPaint } from "./format.js";
 
@@ -15,7 +16,7 @@ export const OutcomeName = ({ outcome }: { outcome: Outcome }) => (
 
 /** A bar cut by the counts of each outcome. */
 export function OutcomeStrip({ counts }: { counts: readonly (readonly [Outcome, number])[] }) {
-  const total = counts.reduce((sum, [, size]) => sum + size, 0);
+  const total = sum(counts.map(([, size]) => size));
   let before = 0;
   return (
     <svg class="strip" viewBox={`0 0 ${total} 1`} preserveAspectRatio="none" aria-hidden="true">

@@ -11,7 +11,7 @@ async function readData(element: HTMLScriptElement): Promise<Explorer> {
   const binary = atob(element.text);
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
 function offerThemes(button: HTMLElement): void {

@@ -6,6 +6,8 @@ import { highlightedLines } from "./highlight.js";
 
 /** A reply of a megabyte would take seconds to lay out, so the rest waits to be asked for. */
 const SHOWN_CHARACTERS = 20_000;
+/** In characters. A phone has about forty to a line. */
+const DEEPEST_HANG = 14;
 
 function cutTo(pieces: readonly string[], length: number): string[] {
   let left = length;
@@ -19,12 +21,14 @@ function cutTo(pieces: readonly string[], length: number): string[] {
 function Code({ code, language, firstLine }: { code: string; language: string; firstLine?: number }) {
   const lines = useMemo(() => highlightedLines(code, language), [code, language]);
   if (!lines) return <pre class="code">{code}</pre>;
+  const hangs = code.split("\n").map((line) => Math.min(DEEPEST_HANG, Math.max(0, line.search(/[^ ]/)) + 2));
   return (
     <pre class={firstLine ? "code numbered" : "code"}>
       {lines.map((html, line) => (
         <span
           key={line}
           class="line"
+          style={{ "--hang": `${hangs[line]}ch` }}
           data-line={firstLine && firstLine + line}
           dangerouslySetInnerHTML={{ __html: `${html}\n` }}
         />

@@ -1,11 +1,13 @@
 import { useId, useState } from "preact/hooks";
 import { itemAt, sum } from "../../../../core/collections.js";
+import { shortPath } from "../../short-path.js";
 import type { Explorer, ListedCase, Tone } from "../../view.js";
 import { OutcomeName, OutcomeStrip, outcomeCounts, RunBadge, RunName } from "../badges.js";
 import { figure, number } from "../format.js";
 import type { Selection } from "../selection.js";
 import { Blocks } from "./block.js";
 import { type Row, type Side, shownMetric } from "./rows.js";
+import { useStateOf } from "./state.js";
 
 interface SideProps {
   explorer: Explorer;
@@ -108,11 +110,13 @@ interface CaseRowProps {
   explorer: Explorer;
   row: Row;
   selection: Selection;
+  /** Changes with the selection. */
+  view: string;
   opened: boolean;
 }
 
-export function CaseRow({ explorer, row, selection, opened }: CaseRowProps) {
-  const [isOpen, setOpen] = useState(opened);
+export function CaseRow({ explorer, row, selection, view, opened }: CaseRowProps) {
+  const [isOpen, setOpen] = useStateOf(`${view} ${opened}`, opened);
   const { listed, sides } = row;
   const paired = sides.length > 1;
   const { language } = itemAt(explorer.runs, itemAt(sides, 0).run);
@@ -141,13 +145,13 @@ export function CaseRow({ explorer, row, selection, opened }: CaseRowProps) {
         ))}
       </button>
       {isOpen && (
-        <div class={paired ? "case-body paired" : "case-body"}>
+        <div key={view} class={paired ? "case-body paired" : "case-body"}>
           <div class="asked">
             {tags.length > 0 && (
               <p class="values">
                 {tags.map(([name, value]) => (
                   <span class="value" key={name + value}>
-                    {name} <b>{value}</b>
+                    {name} <b title={value}>{shortPath(value)}</b>
                   </span>
                 ))}
               </p>

@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { groupBy } from "../../../../core/collections.js";
+import { shortPath } from "../../short-path.js";
 import type { Explorer } from "../../view.js";
 import { outcomeCounts } from "../badges.js";
 import { letterOf, number } from "../format.js";
@@ -19,11 +20,12 @@ interface ChoiceProps {
   label: string;
   value: string | undefined;
   options: readonly Option[];
+  wide?: boolean;
   onChoose(value: string): void;
 }
 
-const Choice = ({ label, value = "", options, onChoose }: ChoiceProps) => (
-  <label>
+const Choice = ({ label, value = "", options, wide, onChoose }: ChoiceProps) => (
+  <label class={wide ? "wide" : undefined}>
     <span>{label}</span>
     <select value={value} aria-label={label} onChange={(event) => onChoose(event.currentTarget.value)}>
       {options.map(([option, text]) => (
@@ -51,7 +53,7 @@ function facetsOf({ runs, outcomes }: Explorer, shown: readonly number[]): [keyo
   const tags = Array.from(byTag, ([name, own]): [keyof Selection, string, Option[]] => {
     const values = [...new Set(own.map(([, value]) => value))].sort();
     const tellsNothing = values.length === 1 && own.length === cases.length;
-    return [`by-${name}`, name, tellsNothing ? [] : values.map((value) => [value, value])];
+    return [`by-${name}`, name, tellsNothing ? [] : values.map((value) => [value, shortPath(value)])];
   });
   return [["outcome", "Outcome", counts.map(([{ name }, size]) => [name, `${name} (${number(size)})`])], ...tags];
 }
@@ -94,6 +96,7 @@ export function Filters({ explorer, shown, selection, onSelect }: FiltersProps) 
       {runs.length > 1 && (
         <Choice
           label="Run"
+          wide
           value={String(first)}
           options={runOptions}
           onChoose={(run) => onSelect({ run, beside: "none", search: selection.search })}
@@ -102,6 +105,7 @@ export function Filters({ explorer, shown, selection, onSelect }: FiltersProps) 
       {peers.length > 0 && (
         <Choice
           label="Beside"
+          wide
           value={String(second ?? "none")}
           options={[["none", "none"], ...peers]}
           onChoose={(beside) => onSelect({ run: String(first), beside, search: selection.search })}

@@ -8,6 +8,7 @@ import { Filters } from "./filters.js";
 import { markHits } from "./hits.js";
 import { useSelection } from "./navigation.js";
 import { blockSearch, type Row, selectRows, shownRuns } from "./rows.js";
+import { useStateOf } from "./state.js";
 
 const PAGE_ROWS = 50;
 
@@ -26,9 +27,13 @@ interface ResultsProps {
 }
 
 function Results({ explorer, selection, rows, allOpen }: ResultsProps) {
-  const [limit, setLimit] = useState(PAGE_ROWS);
+  const view = linkTo(selection);
+  const [limit, setLimit] = useStateOf(view, PAGE_ROWS);
   const list = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => (list.current ? markHits(list.current, selection.search) : undefined), [selection.search]);
+  useLayoutEffect(
+    () => (list.current ? markHits(list.current, selection.search) : undefined),
+    [selection.search, rows.length === 0],
+  );
   if (rows.length === 0) return <p class="card empty">No case fits the search and filters.</p>;
   const left = rows.length - limit;
   return (
@@ -38,6 +43,7 @@ function Results({ explorer, selection, rows, allOpen }: ResultsProps) {
           key={row.listed.key}
           explorer={explorer}
           row={row}
+          view={view}
           selection={selection}
           opened={allOpen || rows.length === 1}
         />
@@ -78,13 +84,7 @@ export function CaseList({ explorer }: { explorer: Explorer }) {
           <kbd>→</kbd> samples
         </span>
       </p>
-      <Results
-        key={`${linkTo(selection)} ${allOpen}`}
-        explorer={explorer}
-        selection={selection}
-        rows={rows}
-        allOpen={allOpen}
-      />
+      <Results explorer={explorer} selection={selection} rows={rows} allOpen={allOpen} />
     </>
   );
 }

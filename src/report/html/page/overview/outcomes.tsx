@@ -1,3 +1,4 @@
+import { sum } from "../../../../core/collections.js";
 import type { ListedRun, Outcome, RunFigures } from "../../view.js";
 import { OutcomeName, outcomeCounts } from "../badges.js";
 import { count, number, percent } from "../format.js";
@@ -6,7 +7,9 @@ import { linkTo } from "../selection.js";
 import { CountBar } from "./bars.js";
 import { Card, useExplorer, useListed, Who } from "./frame.js";
 
-const LARGEST_CELL_PIXELS = 24;
+const LARGEST_CELL_PIXELS = 36;
+/** Beyond this the gaps between cells are finer than a pixel, and only slow the drawing. */
+const MOST_COLUMNS_WITH_GAPS = 200;
 
 const countsOf = (listed: ListedRun | undefined, outcomes: readonly Outcome[]) =>
   outcomeCounts(listed?.cases.flatMap(({ samples }) => samples) ?? [], outcomes);
@@ -28,7 +31,7 @@ function Grid({ run }: { run: RunFigures }) {
     <div class="part">
       <Who run={run} />
       <svg
-        class="grid"
+        class={width > MOST_COLUMNS_WITH_GAPS ? "grid dense" : "grid"}
         data-run={run.index}
         viewBox={`0 0 ${width} ${height}`}
         width={width * LARGEST_CELL_PIXELS}
@@ -79,14 +82,16 @@ export function Outcomes({ runs }: { runs: RunFigures[] }) {
     <Card title="Outcomes">
       <div class="columns">
         {counted.map(({ run, counts }) => {
-          const total = counts.reduce((sum, [, size]) => sum + size, 0);
+          const total = sum(counts.map(([, size]) => size));
+          // What has no score must not lower the share that passed.
+          const scored = sum(counts.map(([{ tone }, size]) => (tone === "missing" ? 0 : size)));
           return (
             <div class="part" key={run.index}>
               <Who run={run} />
-              {counts.map(([{ name, paint }, size]) => (
+              {counts.map(([{ name, paint, tone }, size]) => (
                 <a class="bar-row" key={name} href={linkTo({ run: String(run.index), beside: "none", outcome: name })}>
                   <span>{name}</span> <CountBar share={size / total} paint={paint} /> <b>{number(size)}</b>{" "}
-                  <small>{percent(size / total)}</small>
+                  <small>{tone === "missing" ? "no score" : percent(size / scored)}</small>
                 </a>
               ))}
             </div>

@@ -1,6 +1,8 @@
 // The summary's tables, with the runs of a group in one.
 
+import { sum } from "../../../../core/collections.js";
 import type { Metric } from "../../../../core/summary.js";
+import { shortPath } from "../../short-path.js";
 import type { RunFigures } from "../../view.js";
 import { number, percent, runPaint } from "../format.js";
 import { linkTo } from "../selection.js";
@@ -46,13 +48,13 @@ function Counts({ heading, runs }: { heading: string; runs: RunFigures[] }) {
       {runs.map((run) => {
         const rows = Object.entries(entryOf(run.tables, heading) ?? {});
         const sizes = rows.map(([name, cells]) => [name, Number(Object.values(cells)[0])] as const);
-        const total = sizes.reduce((sum, [, size]) => sum + size, 0);
+        const total = sum(sizes.map(([, size]) => size));
         return (
           <div class="part" key={run.index}>
             <Who run={run} />
             {sizes.slice(0, MOST_ROWS).map(([name, size]) => (
               <a class="bar-row" key={name} href={linkOf(run, name, "none")}>
-                <bdi>{name}</bdi>{" "}
+                <bdi title={name}>{shortPath(name)}</bdi>{" "}
                 <CountBar share={size / total} paint={entryOf(DIAGNOSIS_PAINTS, name) ?? runPaint(run.index)} />{" "}
                 <b>{number(size)}</b> <small>{percent(size / total)}</small>
               </a>

@@ -1,4 +1,4 @@
-import { sum } from "d3-array";
+import { sum } from "../../../../core/collections.js";
 import type { RunFigures } from "../../view.js";
 import { duration, number, runPaint } from "../format.js";
 import { Card, Table, Who } from "./frame.js";
@@ -29,7 +29,9 @@ export function Usage({ runs }: { runs: RunFigures[] }) {
   const isPriced = models.some(({ usage }) => usage.cost !== undefined);
   const rows = models.map(({ run, model, usage: { latencyMs, cost, ...usage } }) => [
     <ModelName key="name" run={run} model={model} />,
-    ...[usage.calls, usage.cached, usage.inputTokens, usage.outputTokens].map(number),
+    ...[usage.calls, usage.cached].map(number),
+    // A function, and some servers, count no tokens.
+    ...[usage.inputTokens, usage.outputTokens].map((tokens) => (tokens === 0 ? "–" : number(tokens))),
     ...[latencyMs?.median, latencyMs?.p95].map((time) => (time === undefined ? "–" : duration(time))),
     ...(isPriced ? [cost === undefined ? "–" : Number(cost.toPrecision(3))] : []),
   ]);

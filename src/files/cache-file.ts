@@ -1,7 +1,6 @@
-import { rmSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import type { Observer } from "../core/progress.js";
-import { type Database, openDatabase, sqliteCode } from "./database.js";
+import { type Database, discardDatabase, openDatabase, sqliteCode } from "./database.js";
 import { reasonOf } from "./read.js";
 
 const CHECKSUM_BYTES = 4;
@@ -32,11 +31,6 @@ export class Damage extends Error {}
 
 export const isDamage = (error: unknown): boolean =>
   error instanceof Damage || (sqliteCode(error) !== "" && !NOT_THE_FILES_FAULT.test(sqliteCode(error)));
-
-/** A command that has the file open goes on with it. */
-export function discardDatabase(path: string): void {
-  for (const suffix of ["-wal", "-shm", ""]) rmSync(path + suffix, { force: true });
-}
 
 export interface CacheFile<Tools> {
   use<Value>(action: (tools: Tools) => Value): Value;

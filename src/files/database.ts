@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import Libsql from "libsql";
 
@@ -11,8 +11,8 @@ const BUSY_PAUSE_MS = 5;
 /** Such as `SQLITE_FULL`. It is empty for an error that is not SQLite's. */
 export const sqliteCode = (error: unknown): string => /^SQLITE_[A-Z]+/.exec(Object(error).code)?.[0] ?? "";
 
-/** Of two commands that set up a new file at once, SQLite turns one away without waiting. */
-function setUp(database: Database): void {
+/** Lets several commands use the file. Of two that do this to a new file at once, SQLite turns one away without waiting. */
+export function shareDatabase(database: Database): void {
   const deadline = performance.now() + BUSY_MS;
   for (;;) {
     try {
@@ -30,7 +30,7 @@ export function openDatabase(path: string, schema = ""): Database {
   if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
   const database = new Libsql(path);
   try {
-    setUp(database);
+    shareDatabase(database);
     database.exec(schema);
   } catch (error) {
     database.close();
@@ -51,4 +51,16 @@ export function commit<Result>(database: Database, write: () => Result): Result 
     // On a full disk SQLite has rolled back already, and a second rollback would hide the cause.
     if (database.inTransaction) database.exec("ROLLBACK");
   }
+}
+
+/** The driver keeps the file open until its statements are collected, and with it any transaction. */
+export function closeDatabase(database: Database): void {
+  if (!database.open) return;
+  if (database.inTransaction) database.exec("ROLLBACK");
+  database.close();
+}
+
+/** A command that has the file open goes on with it. */
+export function discardDatabase(path: string): void {
+  for (const suffix of ["-wal", "-shm", ""]) rmSync(path + suffix, { force: true });
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { DocumentChunk } from "../documents/chunks.js";
 import type { Document } from "../documents/document.js";
-import { Damage, discardDatabase, isDamage, sealed, unsealed } from "../files/cache-file.js";
-import { commit, type Database, openDatabase } from "../files/database.js";
+import { Damage, isDamage, sealed, unsealed } from "../files/cache-file.js";
+import { closeDatabase, commit, type Database, discardDatabase, openDatabase } from "../files/database.js";
 import { INDEX_PRAGMAS, indexFolder, LIST, queryOf, removeEarlierIndexes, unusableIndexError } from "./files.js";
 import { type Block, bucketOf } from "./postings.js";
 
@@ -168,8 +168,7 @@ export class TextStore {
   }
 
   close(): void {
-    if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
-    this.#database.close();
+    closeDatabase(this.#database);
   }
 
   /** Gives their segment. */

@@ -73,11 +73,12 @@ export async function fillRun<Shape extends RunShape>(
 
   async function score(trial: Trial): Promise<void> {
     const { input, expected } = run.caseOf(trial);
+    const sides = { input, expected, output: trial.output };
     const context = new StoredContext(run, trial, signal, budget);
     trial.fault = undefined;
     for (const scorer of task.scorers) {
       try {
-        trial.scores[scorer.name] ??= await scorer.score({ input, expected, output: trial.output }, context);
+        trial.scores[scorer.name] ??= await scorer.score(sides, context);
       } catch (error) {
         noteFailure("score", trial, error);
       }
@@ -88,17 +89,18 @@ export async function fillRun<Shape extends RunShape>(
   }
 
   async function solve(trial: Trial): Promise<void> {
+    let output: Shape["output"] | undefined;
     trial.fault = undefined;
     try {
-      trial.output = await task.solve?.(run.caseOf(trial).input, new StoredContext(run, trial, signal, budget));
-      if (trial.output === undefined) throw new Error("The task gave no output.");
+      output = await task.solve?.(run.caseOf(trial).input, new StoredContext(run, trial, signal, budget));
+      if (output === undefined) throw new Error("The task gave no output.");
     } catch (error) {
       noteFailure("solve", trial, error);
     }
-    if (trial.output === undefined) {
+    if (output === undefined) {
       saveVerdict(trial);
     } else {
-      run.saveOutput(trial);
+      run.saveOutput(trial, output);
       scoring.push(trial);
     }
     if (goingOn("solve")) report("solve", ++solved);
@@ -108,13 +110,14 @@ export async function fillRun<Shape extends RunShape>(
     control.observer?.progress?.(task.stages?.[stage] ?? STAGE_LABELS[stage], done, run.trials.length);
   const solving = new Stage(task.concurrency?.solve ?? DEFAULT_CONCURRENCY, step("solve", solve));
   const scoring = new Stage(task.concurrency?.score ?? DEFAULT_CONCURRENCY, step("score", score));
-  const open = run.trials.filter((trial) => !trial.scored);
+  // What has faulted goes last, or a few prompts that a server chokes on would stop every resumed run at its start.
+  const open = run.trials.filter((trial) => !trial.scored).sort((a, b) => a.faults - b.faults);
   let scored = run.trials.length - open.length;
-  let solved = run.trials.length - open.filter((trial) => trial.output === undefined).length;
+  let solved = run.trials.length - open.filter((trial) => !("output" in trial)).length;
   if (solved < run.trials.length) report("solve", solved);
   report("score", scored);
 
-  for (const trial of open) (trial.output === undefined ? solving : scoring).push(trial);
+  for (const trial of open) ("output" in trial ? scoring : solving).push(trial);
   await solving.drained();
   await scoring.drained();
   run.flush();

@@ -1,9 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Libsql from "libsql";
 import { FairmarkError, usageError } from "../core/errors.js";
 import type { Case } from "../core/task.js";
-import { type Database, openDatabase } from "../files/database.js";
+import {
+  closeDatabase,
+  commit,
+  type Database,
+  discardDatabase,
+  openDatabase,
+  shareDatabase,
+} from "../files/database.js";
 import { homeFolder, packagePath } from "../files/places.js";
 import { reasonOf } from "../files/read.js";
 import { checkFormat, createSchema } from "./format.js";
@@ -12,6 +20,16 @@ import { type PlannedTrial, Run, type RunHeader, type RunShape, type RunTerms } 
 
 const runsFolder = () => join(homeFolder(), "runs");
 const pathOf = (id: string) => join(runsFolder(), `${id}.db`);
+
+const newId = () => randomBytes(5).toString("hex");
+
+// Large pages are quicker to fill with many imported outputs, and slower for one reply after another.
+const PAGE_BYTES = 4096;
+const BULK_PAGE_BYTES = 32_768;
+const BULK_TRIALS = 10_000;
+
+type Access = "read" | "write";
+type Filling<Shape extends RunShape> = (database: Database, id: string, release?: () => void) => Run<Shape>;
 
 export const packageVersion = (): string => JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
 
@@ -27,40 +45,91 @@ export interface RunPlan<Shape extends RunShape>
   transient?: boolean;
 }
 
+const lockPathOf = (id: string) => join(runsFolder(), `${id}.lock`);
+const draftMarkOf = (id: string) => join(runsFolder(), `${id}.draft`);
+
 function lockRun(id: string): () => void {
-  const release = tryLock(join(runsFolder(), `${id}.lock`));
+  let release: (() => void) | undefined;
+  try {
+    release = tryLock(lockPathOf(id));
+  } catch (error) {
+    throw usageError(`Cannot write run ${id} in ${homeFolder()}: ${reasonOf(error)}.`, error);
+  }
   if (!release) throw usageError(`Run ${id} is still going in another process. Wait for it, or stop it first.`);
   return release;
 }
 
 function makeRunsFolder(): void {
+  mkdirSync(runsFolder(), { recursive: true });
   // Runs hold the user's prompts and documents, which should not slip into a commit.
-  if (mkdirSync(runsFolder(), { recursive: true })) writeFileSync(join(runsFolder(), ".gitignore"), "*\n");
+  if (storedIds().length === 0) writeFileSync(join(runsFolder(), ".gitignore"), "*\n");
+}
+
+function removeDraft(id: string): void {
+  try {
+    discardDatabase(pathOf(id));
+    rmSync(draftMarkOf(id), { force: true });
+  } catch {
+    // The mark stays, so a later command tries again.
+  }
+}
+
+/** Of commands that were killed while they created a run. */
+function removeDrafts(): void {
+  for (const id of idsWith(".draft")) {
+    const release = tryLock(lockPathOf(id));
+    if (release && existsSync(draftMarkOf(id))) removeDraft(id);
+    release?.();
+  }
+}
+
+/** A file that is marked as a draft is no run yet. So a run is whole or it is not there, and filling it needs no journal. */
+function storeNewRun<Shape extends RunShape>(fill: Filling<Shape>, isBulk: boolean): Run<Shape> {
+  makeRunsFolder();
+  removeDrafts();
+  const id = newId();
+  const release = lockRun(id);
+  let database: Database | undefined;
+  try {
+    writeFileSync(draftMarkOf(id), "");
+    const draft = new Libsql(pathOf(id));
+    database = draft;
+    draft.exec(`PRAGMA page_size = ${isBulk ? BULK_PAGE_BYTES : PAGE_BYTES}; PRAGMA journal_mode = OFF`);
+    const run = commit(draft, () => fill(draft, id, release));
+    shareDatabase(draft);
+    rmSync(draftMarkOf(id));
+    return run;
+  } catch (error) {
+    database?.close();
+    removeDraft(id);
+    release();
+    throw error;
+  }
 }
 
 export function createRun<Shape extends RunShape>(plan: RunPlan<Shape>): Run<Shape> {
   const { cases, trials, transient = plan.dry, versions, seed = 0, ...asked } = plan;
-  const id = randomBytes(5).toString("hex");
   const allVersions = {
     fairmark: packageVersion(),
     node: process.versions.node,
     platform: `${process.platform}-${process.arch}`,
     ...versions,
   };
-  const header = { id, createdAt: new Date().toISOString(), versions: allVersions, seed, ...asked };
-  try {
-    if (!transient) makeRunsFolder();
-    const release = transient ? undefined : lockRun(id);
-    const database = openDatabase(transient ? ":memory:" : pathOf(id));
+  const fill: Filling<Shape> = (database, id, release) => {
     createSchema(database);
+    const header = { id, createdAt: new Date().toISOString(), versions: allVersions, seed, ...asked };
     const run = new Run<Shape>(database, header, release);
     run.add(cases, trials);
-    // Last: a file without a header is a run that never began.
     run.updateHeader({});
     return run;
+  };
+  if (transient) return fill(openDatabase(":memory:"), newId());
+  try {
+    return storeNewRun(fill, trials.length >= BULK_TRIALS && trials[0]?.output !== undefined);
   } catch (error) {
+    const cause = error instanceof FairmarkError ? (error.cause ?? error) : error;
     throw usageError(
-      `Cannot store the run in ${homeFolder()}: ${reasonOf(error)}. Set FAIRMARK_HOME to another folder.`,
+      `Cannot store the run in ${homeFolder()}: ${reasonOf(cause)}. Set FAIRMARK_HOME to another folder.`,
       error,
     );
   }
@@ -69,30 +138,36 @@ export function createRun<Shape extends RunShape>(plan: RunPlan<Shape>): Run<Sha
 function readHeader(database: Database, path: string): RunHeader | undefined {
   checkFormat(database, path);
   if (!database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'run'").get()) return undefined;
-  const row = database.prepare("SELECT header FROM run").raw().get() as [string] | undefined;
-  return row && JSON.parse(row[0]);
+  const row = database.prepare("SELECT CAST(header AS BLOB) FROM run").raw().get() as [Buffer] | undefined;
+  return row && JSON.parse(row[0].toString());
 }
 
-function openStored(id: string): { database: Database; header: RunHeader | undefined } {
+/** A reader sees the run as it is now, whatever its command goes on to write. */
+function openStored(id: string, access: Access): { database: Database; header: RunHeader | undefined } {
   let database: Database | undefined;
   try {
     database = openDatabase(pathOf(id));
+    if (access === "read") database.exec("BEGIN");
     return { database, header: readHeader(database, pathOf(id)) };
   } catch (error) {
-    database?.close();
+    if (database) closeDatabase(database);
     throw error instanceof FairmarkError ? error : usageError(`Cannot open ${pathOf(id)}: ${reasonOf(error)}.`, error);
   }
 }
 
-const storedIds = (): string[] =>
-  (existsSync(runsFolder()) ? readdirSync(runsFolder()) : []).flatMap((name) => /^(.+)\.db$/.exec(name)?.[1] ?? []);
+const idsWith = (ending: string): string[] =>
+  (existsSync(runsFolder()) ? readdirSync(runsFolder()) : [])
+    .filter((name) => name.endsWith(ending) && name !== ending)
+    .map((name) => name.slice(0, -ending.length));
+
+const storedIds = () => idsWith(".db").filter((id) => !existsSync(draftMarkOf(id)));
 
 /** Newest first. A file that cannot be read is an error, unless `onUnreadable` takes it. */
 export function listHeaders(onUnreadable?: (error: unknown) => void): RunHeader[] {
   const headers = storedIds().flatMap((id) => {
     try {
-      const { database, header } = openStored(id);
-      database.close();
+      const { database, header } = openStored(id, "read");
+      closeDatabase(database);
       return header ?? [];
     } catch (error) {
       if (!onUnreadable) throw error;
@@ -120,14 +195,17 @@ function resolveId(name: string): string {
 }
 
 /** `name` is an id, a unique prefix of one, a name, or `latest`. Only one process at a time can write a run. */
-export function openRun(name: string, access: "read" | "write" = "read"): Run {
+export function openRun(name: string, access: Access = "read"): Run {
   const id = resolveId(name);
-  const { database, header } = openStored(id);
+  // The lock first, or the header could be from before its last holder's end.
+  const release = access === "write" ? lockRun(id) : undefined;
   try {
-    if (!header) throw usageError(`Run ${id} was stopped before it began. Give its command again.`);
-    return new Run(database, header, access === "write" ? lockRun(id) : undefined);
+    const { database, header } = openStored(id, access);
+    if (header) return new Run(database, header, release);
+    closeDatabase(database);
+    throw usageError(`Run ${id} was stopped before it began. Give its command again.`);
   } catch (error) {
-    database.close();
+    release?.();
     throw error;
   }
 }

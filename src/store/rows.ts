@@ -1,40 +1,72 @@
 import type { Database } from "../files/database.js";
 
 type Table = "cases" | "trials" | "verdicts" | "calls";
+type Statement = ReturnType<Database["prepare"]>;
 
 // A call into the driver costs more than the row it carries, so rows cross in pages.
-const PAGE_ROWS = 500;
+export const PAGE_ROWS = 500;
 
-export function writeRows(
-  database: Database,
-  table: Table,
-  rows: readonly (readonly [position: number, data: unknown])[],
-): void {
-  const insert = database.prepare(
-    `INSERT OR REPLACE INTO ${table} SELECT CAST(key AS INTEGER), value FROM json_each(?)`,
-  );
-  for (let start = 0; start < rows.length; start += PAGE_ROWS) {
-    const members = rows
-      .slice(start, start + PAGE_ROWS)
-      .map(([position, data]) => `"${position}":${JSON.stringify(data)}`);
-    insert.run([`{${members.join(",")}}`]);
+/** A run's tables, as JSON by position. */
+export class Rows {
+  // A statement's memory is the driver's, and V8 is in no hurry to free what it cannot see.
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(private readonly database: Database) {}
+
+  run(sql: string, values: unknown[]): void {
+    this.#prepared(sql).run(values);
+  }
+
+  /** The one text that a query selects, which it must cast to a BLOB. */
+  text(sql: string, values: unknown[]): string | undefined {
+    const [bytes] = (this.#prepared(sql).raw().get(values) ?? []) as [Buffer?];
+    return bytes?.toString();
+  }
+
+  /** At most a page of objects, from the position `first` on. Gives the length of their JSON. */
+  write(table: Table, first: number, page: readonly object[]): number {
+    const json = JSON.stringify(page);
+    this.run(`INSERT OR REPLACE INTO ${table} SELECT CAST(? AS INTEGER) + key, value FROM json_each(?)`, [first, json]);
+    return json.length;
+  }
+
+  page<Data>(table: Table, first: number, count = PAGE_ROWS) {
+    const json = this.text(
+      `SELECT CAST('[' || group_concat('[' || position || ',' || data || ']') || ']' AS BLOB)
+       FROM (SELECT position, data FROM ${table} WHERE position >= ? ORDER BY position LIMIT ?)`,
+      [first, count],
+    );
+    return { rows: JSON.parse(json ?? "[]") as [position: number, data: Data][], characters: json?.length ?? 0 };
+  }
+
+  /** In order of position. */
+  *pages<Data>(table: Table) {
+    for (let first = 0; ; ) {
+      const page = this.page<Data>(table, first);
+      const last = page.rows.at(-1)?.[0];
+      if (last === undefined) return;
+      if (last < first) throw new Error("its rows are out of order");
+      yield page;
+      first = last + 1;
+    }
+  }
+
+  #prepared(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
   }
 }
 
-/** In order of position. */
-export function* readRows<Data>(database: Database, table: Table): Generator<[position: number, data: Data]> {
-  const select = database
-    .prepare(
-      `SELECT group_concat('[' || position || ',' || data || ']')
-       FROM (SELECT position, data FROM ${table} WHERE position > ? ORDER BY position LIMIT ${PAGE_ROWS})`,
-    )
-    .raw();
-  for (let last = -1; ; ) {
-    const [page] = select.get([last]) as [string | null];
-    if (page === null) return;
-    for (const row of JSON.parse(`[${page}]`) as [number, Data][]) {
-      last = row[0];
-      yield row;
+/** Splits items that are in order of position into pages without gaps. */
+export function* unbrokenPages<Item extends { position: number }>(items: readonly Item[]): Generator<[number, Item[]]> {
+  let [first, page] = [0, [] as Item[]];
+  for (const item of items) {
+    if (page.length === PAGE_ROWS || item.position !== first + page.length) {
+      if (page.length > 0) yield [first, page];
+      [first, page] = [item.position, []];
     }
+    page.push(item);
   }
+  if (page.length > 0) yield [first, page];
 }

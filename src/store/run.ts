@@ -1,9 +1,14 @@
+import { itemAt } from "../core/collections.js";
+import { FairmarkError, halt, usageError } from "../core/errors.js";
 import type { ModelReply, ModelRequest } from "../core/model.js";
 import type { Bounds, Summary } from "../core/summary.js";
 import type { Case, Trial } from "../core/task.js";
 import type { Ceilings, Price, Receipt } from "../core/usage.js";
-import type { Database } from "../files/database.js";
-import { readRows, writeRows } from "./rows.js";
+import { closeDatabase, commit, type Database, sqliteCode } from "../files/database.js";
+import { homeFolder } from "../files/places.js";
+import { reasonOf } from "../files/read.js";
+import { Outputs } from "./outputs.js";
+import { PAGE_ROWS, Rows, unbrokenPages } from "./rows.js";
 
 /** What the user may give any kind of run. */
 export interface RunTerms {
@@ -60,31 +65,36 @@ type CaseOf<Shape extends RunShape> = Case<Shape["input"], Shape["expected"]>;
 // Verdicts can be made again, so they are committed in groups. What a model gave is committed at once.
 const VERDICT_DELAY_MS = 250;
 
-const withoutVerdict = <Output>(position: number, { caseId, sample, output }: PlannedTrial<Output>): Trial<Output> => ({
-  position,
-  caseId,
-  sample,
-  output,
-  scores: {},
-  scored: false,
-  fault: undefined,
-  faults: 0,
-});
+/** An `output` that is not given is not there at all, so that it can become a getter cheaply. */
+function newTrial<Output>(position: number, caseId: string, sample: number, output?: Output): Trial<Output> {
+  return output === undefined
+    ? { position, caseId, sample, scores: {}, scored: false, fault: undefined, faults: 0 }
+    : { position, caseId, sample, output, scores: {}, scored: false, fault: undefined, faults: 0 };
+}
 
-const trialRow = ({ position, caseId, sample, output }: Trial) => [position, { caseId, sample, output }] as const;
+const trialRow = ({ caseId, sample, output }: PlannedTrial) => ({ caseId, sample, output });
+const verdictRow = ({ scores, scored, fault, faults }: Trial): Verdict => ({ scores, scored, fault, faults });
 
 /** One run's table. Cases and trials are read once, and then kept in step with the file. */
 export class Run<Shape extends RunShape = RunShape> {
+  readonly #database: Database;
+  readonly #rows: Rows;
   #cases?: Map<string, CaseOf<Shape>>;
   #trials?: Trial<Shape["output"]>[];
+  readonly #outputs = new Outputs<Shape["output"]>((first, count) =>
+    this.#read(() => this.#rows.page<PlannedTrial>("trials", first, count).rows),
+  );
   #unsaved: Trial[] = [];
   #savedAt = performance.now();
 
   constructor(
-    private readonly database: Database,
+    database: Database,
     readonly header: RunHeader<Shape["settings"], Shape["facts"]>,
     private readonly release: () => void = () => {},
-  ) {}
+  ) {
+    this.#database = database;
+    this.#rows = new Rows(database);
+  }
 
   get cases(): ReadonlyMap<string, CaseOf<Shape>> {
     return this.#loadedCases();
@@ -97,21 +107,23 @@ export class Run<Shape extends RunShape = RunShape> {
 
   caseOf({ caseId }: Pick<Trial, "caseId">): CaseOf<Shape> {
     const found = this.cases.get(caseId);
-    if (!found) throw new Error(`Run ${this.header.id} has no case "${caseId}".`);
+    if (!found) throw this.#unreadable(`it has no case "${caseId}"`);
     return found;
   }
 
   /** Appends to the plan. */
   add(cases: readonly CaseOf<Shape>[], planned: readonly PlannedTrial<Shape["output"]>[]): void {
     const [knownCases, knownTrials] = [this.#loadedCases(), this.#loadedTrials()];
-    const trials = planned.map((trial, index) => withoutVerdict(knownTrials.length + index, trial));
+    const trials: Trial<Shape["output"]>[] = [];
     this.#commit(() => {
-      writeRows(
-        this.database,
-        "cases",
-        cases.map((added, index) => [knownCases.size + index, added]),
-      );
-      writeRows(this.database, "trials", trials.map(trialRow));
+      for (let start = 0; start < cases.length; start += PAGE_ROWS) {
+        this.#rows.write("cases", knownCases.size + start, cases.slice(start, start + PAGE_ROWS));
+      }
+      for (let start = 0; start < planned.length; start += PAGE_ROWS) {
+        const page = planned.slice(start, start + PAGE_ROWS).map(trialRow);
+        const isHeld = this.#outputs.makeRoom(this.#rows.write("trials", knownTrials.length + start, page));
+        for (const row of page) trials.push(this.#trialOf(knownTrials.length + trials.length, row, isHeld));
+      }
     });
     for (const added of cases) knownCases.set(added.id, added);
     for (const trial of trials) knownTrials.push(trial);
@@ -119,13 +131,19 @@ export class Run<Shape extends RunShape = RunShape> {
 
   updateHeader(changes: Partial<RunHeader<Shape["settings"], Shape["facts"]>>): void {
     Object.assign(this.header, changes);
-    this.database
-      .prepare("INSERT OR REPLACE INTO run (rowid, header) VALUES (1, ?)")
-      .run([JSON.stringify(this.header)]);
+    const sql = "INSERT OR REPLACE INTO run (rowid, header) VALUES (1, ?)";
+    this.#write(() => this.#rows.run(sql, [JSON.stringify(this.header)]));
   }
 
-  saveOutput(trial: Trial): void {
-    writeRows(this.database, "trials", [trialRow(trial)]);
+  saveOutput(trial: Trial, output: Shape["output"]): void {
+    const { position, caseId, sample } = trial;
+    const characters = this.#write(() => this.#rows.write("trials", position, [{ caseId, sample, output }]));
+    if (this.#outputs.makeRoom(characters)) {
+      trial.output = output;
+    } else {
+      this.#outputs.leaveInStore(trial);
+      this.#outputs.remember(position, output);
+    }
   }
 
   saveVerdict(trial: Trial): void {
@@ -134,27 +152,32 @@ export class Run<Shape extends RunShape = RunShape> {
   }
 
   flush(): void {
-    const rows = this.#unsaved.map(
-      ({ position, scores, scored, fault, faults }) => [position, { scores, scored, fault, faults }] as const,
-    );
-    this.#commit(() => writeRows(this.database, "verdicts", rows));
+    const pages = unbrokenPages(this.#unsaved.sort((a, b) => a.position - b.position));
+    this.#commit(() => {
+      for (const [first, page] of pages) this.#rows.write("verdicts", first, page.map(verdictRow));
+    });
     this.#unsaved = [];
     this.#savedAt = performance.now();
   }
 
   saveCall(key: string, call: Call): void {
-    this.database
-      .prepare("INSERT INTO calls (trial, key, data) VALUES (?, ?, ?)")
-      .run([call.trial, key, JSON.stringify(call)]);
+    const sql = "INSERT INTO calls (trial, key, data) VALUES (?, ?, ?)";
+    this.#write(() => this.#rows.run(sql, [call.trial, key, JSON.stringify(call)]));
   }
 
   storedReply(trial: number, key: string): ModelReply | undefined {
-    const row = this.database.prepare("SELECT data FROM calls WHERE trial = ? AND key = ?").raw().get([trial, key]);
-    return row ? (JSON.parse((row as [string])[0]) as Call).reply : undefined;
+    return this.#read(() => {
+      const json = this.#rows.text("SELECT CAST(data AS BLOB) FROM calls WHERE trial = ? AND key = ?", [trial, key]);
+      return json === undefined ? undefined : (JSON.parse(json) as Call).reply;
+    });
   }
 
   *calls(): Generator<Call> {
-    for (const [, call] of readRows<Call>(this.database, "calls")) yield call;
+    try {
+      for (const { rows } of this.#rows.pages<Call>("calls")) for (const [, call] of rows) yield call;
+    } catch (error) {
+      throw this.#unreadable(error);
+    }
   }
 
   receipts(): Receipt[] {
@@ -169,35 +192,73 @@ export class Run<Shape extends RunShape = RunShape> {
 
   close(): void {
     try {
-      this.database.close();
+      closeDatabase(this.#database);
     } finally {
       this.release();
     }
   }
 
-  #commit(write: () => void): void {
-    this.database.exec("BEGIN IMMEDIATE");
+  /** A failed write must stop the run: as one trial's fault, it would let the next reply be paid for and lost too. */
+  #write<Result>(write: () => Result): Result {
     try {
-      write();
-      this.database.exec("COMMIT");
-    } finally {
-      // On a full disk SQLite has rolled back already, and a second rollback would hide the cause.
-      if (this.database.inTransaction) this.database.exec("ROLLBACK");
+      return write();
+    } catch (error) {
+      const { id } = this.header;
+      if (!sqliteCode(error)) throw error;
+      throw halt(
+        `Cannot store run ${id} in ${homeFolder()}: ${reasonOf(error)}. What was stored is safe. ` +
+          `Make room on that disk, then: fairmark resume ${id}`,
+        error,
+      );
     }
   }
 
+  #commit(write: () => void): void {
+    this.#write(() => commit(this.#database, write));
+  }
+
+  #unreadable(error: unknown): Error {
+    if (error instanceof FairmarkError) return error;
+    return usageError(`Run ${this.header.id} in ${homeFolder()} cannot be read: ${reasonOf(error)}.`, error);
+  }
+
+  #read<Result>(read: () => Result): Result {
+    try {
+      return read();
+    } catch (error) {
+      throw this.#unreadable(error);
+    }
+  }
+
+  #trialOf(position: number, { caseId, sample, output }: PlannedTrial, isHeld: boolean): Trial<Shape["output"]> {
+    if (isHeld || output === undefined) return newTrial(position, caseId, sample, output);
+    return this.#outputs.leaveInStore(newTrial(position, caseId, sample));
+  }
+
   #loadedCases(): Map<string, CaseOf<Shape>> {
-    this.#cases ??= new Map(Array.from(readRows<CaseOf<Shape>>(this.database, "cases"), ([, data]) => [data.id, data]));
+    this.#cases ??= this.#read(() => {
+      const cases = new Map<string, CaseOf<Shape>>();
+      for (const { rows } of this.#rows.pages<CaseOf<Shape>>("cases")) {
+        for (const [, found] of rows) cases.set(found.id, found);
+      }
+      return cases;
+    });
     return this.#cases;
   }
 
   #loadedTrials(): Trial<Shape["output"]>[] {
-    if (this.#trials) return this.#trials;
-    // Verdicts first: while another command is writing, each one read then has its output.
-    const verdicts = new Map(readRows<Verdict>(this.database, "verdicts"));
-    this.#trials = Array.from(readRows<PlannedTrial>(this.database, "trials"), ([position, planned]) =>
-      Object.assign(withoutVerdict(position, planned), verdicts.get(position)),
-    );
+    this.#trials ??= this.#read(() => {
+      const trials: Trial<Shape["output"]>[] = [];
+      for (const { rows, characters } of this.#rows.pages<PlannedTrial>("trials")) {
+        const isHeld = this.#outputs.makeRoom(characters);
+        for (const [position, row] of rows) trials.push(this.#trialOf(position, row, isHeld));
+      }
+      if (trials.some(({ position }, at) => position !== at)) throw new Error("some of its trials are missing");
+      for (const { rows } of this.#rows.pages<Verdict>("verdicts")) {
+        for (const [position, verdict] of rows) Object.assign(itemAt(trials, position), verdict);
+      }
+      return trials;
+    });
     return this.#trials;
   }
 }

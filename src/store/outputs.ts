@@ -1,0 +1,53 @@
+import type { Trial } from "../core/task.js";
+
+/** Of JSON. Past this, a run's memory grows only with its verdicts. */
+export const HELD = { characters: 16_000_000 };
+const READ_AHEAD_ROWS = 200;
+const RECENT_ROWS = 2000;
+
+type ReadOutputs<Output> = (first: number, count: number) => [position: number, { output?: Output }][];
+
+/** Gives trials their outputs: the first ones to keep, and the rest as getters that read the store while it is open. */
+export class Outputs<Output> {
+  #heldCharacters = 0;
+  #recent = new Map<number, Output>();
+  #lessRecent = new Map<number, Output>();
+  #lastRead = Number.NEGATIVE_INFINITY;
+  /** One for all trials, so that they share a shape. */
+  readonly #getter: PropertyDescriptor;
+
+  constructor(private readonly read: ReadOutputs<Output>) {
+    const outputAt = (position: number) => this.#outputAt(position);
+    this.#getter = {
+      enumerable: true,
+      get(this: Trial) {
+        return outputAt(this.position);
+      },
+    };
+  }
+
+  /** Whether outputs of this size may be kept. */
+  makeRoom(characters: number): boolean {
+    this.#heldCharacters += characters;
+    return this.#heldCharacters <= HELD.characters;
+  }
+
+  leaveInStore(trial: Trial<Output>): Trial<Output> {
+    return Object.defineProperty(trial, "output", this.#getter);
+  }
+
+  remember(position: number, output: Output): void {
+    if (this.#recent.size >= RECENT_ROWS) [this.#recent, this.#lessRecent] = [new Map(), this.#recent];
+    this.#recent.set(position, output);
+  }
+
+  #outputAt(position: number): Output | undefined {
+    for (const known of [this.#recent, this.#lessRecent]) if (known.has(position)) return known.get(position);
+    // Reading ahead pays only on a walk through the trials in order.
+    const isWalking = position > this.#lastRead && position - this.#lastRead <= 2;
+    const rows = this.read(position, isWalking ? READ_AHEAD_ROWS : 1);
+    for (const [at, { output }] of rows) if (output !== undefined) this.remember(at, output);
+    this.#lastRead = position + rows.length - 1;
+    return rows[0]?.[1].output;
+  }
+}

@@ -18,6 +18,9 @@ const { outputFiles, metafile } = await build({
   write: false,
 });
 
+const fontsOf = (input: string) =>
+  (metafile.inputs[input]?.imports ?? []).flatMap(({ kind, path }) => (kind === "url-token" ? path : []));
+
 /** The licences of the libraries in a bundle ask to travel with it. */
 function notices(inputs: readonly string[]): string {
   const libraries = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
@@ -30,7 +33,8 @@ function notices(inputs: readonly string[]): string {
 for (const [path, { inputs }] of Object.entries(metafile.outputs)) {
   const output = outputFiles.find((file) => file.path.endsWith(join(path)));
   if (!output) throw new Error(`${path} was not built.`);
-  const used = Object.keys(inputs);
+  // A font is no input of the style sheet, but an import of one.
+  const used = Object.keys(inputs).flatMap((input) => [input, ...fontsOf(input)]);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, output.text + notices(used));
 }

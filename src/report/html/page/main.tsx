@@ -27,6 +27,7 @@ const byId = (id: string) => document.getElementById(id) as HTMLElement;
 
 offerThemes(byId("theme"));
 const place = byId("explorer");
+place.firstElementChild?.replaceChildren("Unpacking the cases…");
 try {
   const explorer = await readData(byId("data") as HTMLScriptElement);
   place.replaceChildren();

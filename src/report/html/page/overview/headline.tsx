@@ -15,7 +15,9 @@ function MetricTile({ name, metric, run }: { name: string; metric: Metric; run: 
         {figure(name, metric.value)}
       </p>
       <IntervalBar metric={metric} paint={runPaint(run.index)} />
-      <p>95% interval {interval(name, metric)}</p>
+      <p>
+        95% interval <span class="range-text">{interval(name, metric)}</span>
+      </p>
       <p class="quiet">
         {count(metric.n, name.includes("method-") ? "method" : noun)}
         {metric.floor !== undefined && ` · floor ${figure(name, metric.floor)}`}
@@ -51,7 +53,9 @@ function Alerts({ run }: { run: RunFigures }) {
 
 function OneRun({ run }: { run: RunFigures }) {
   const { summary, title, counts } = run;
+  const [leading] = useListed(run).metrics;
   const metrics = Object.entries(summary?.metrics ?? {});
+  metrics.sort(([one], [other]) => Number(other === leading) - Number(one === leading));
   return (
     <>
       <h1>

@@ -8,8 +8,8 @@ import { CountBar } from "./bars.js";
 import { Card, useExplorer, useListed, Who } from "./frame.js";
 
 const LARGEST_CELL_PIXELS = 36;
-/** Beyond this the gaps between cells are finer than a pixel, and only slow the drawing. */
-const MOST_COLUMNS_WITH_GAPS = 200;
+/** Beyond this the gaps between cells are finer than a pixel, and only blur the drawing. */
+const MOST_COLUMNS_WITH_GAPS = { phone: 80, desk: 200 };
 
 const countsOf = (listed: ListedRun | undefined, outcomes: readonly Outcome[]) =>
   outcomeCounts(listed?.cases.flatMap(({ samples }) => samples) ?? [], outcomes);
@@ -19,6 +19,7 @@ function Grid({ run }: { run: RunFigures }) {
   const { outcomes } = useExplorer();
   const { cases, noun } = useListed(run);
   const { columns, rows, width, height } = gridLayout(cases, outcomes);
+  const density = width > MOST_COLUMNS_WITH_GAPS.desk ? "dense" : width > MOST_COLUMNS_WITH_GAPS.phone ? "fine" : "";
   const strokes = new Map<string, string>();
   for (const { listed, x, bottom } of columns) {
     let level = bottom;
@@ -31,7 +32,7 @@ function Grid({ run }: { run: RunFigures }) {
     <div class="part">
       <Who run={run} />
       <svg
-        class={width > MOST_COLUMNS_WITH_GAPS ? "grid dense" : "grid"}
+        class={`grid ${density}`}
         data-run={run.index}
         viewBox={`0 0 ${width} ${height}`}
         width={width * LARGEST_CELL_PIXELS}
@@ -55,7 +56,7 @@ export function Grids({ runs }: { runs: RunFigures[] }) {
   if (!first) return null;
   const present = new Set(listed.flatMap((run) => countsOf(run, explorer.outcomes).map(([outcome]) => outcome)));
   const caption = listed.some(({ cases }) => cases.some(({ samples }) => samples.length > 1))
-    ? `A column for each ${first.noun}, best first, and a cell for each of its samples.`
+    ? `A column for each ${first.noun}, best first, and a cell for each sample.`
     : `A cell for each ${first.noun}, in order.`;
   return (
     <Card title={`Every ${first.noun} and sample`} caption={`${caption} Click one to read it.`}>

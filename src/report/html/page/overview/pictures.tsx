@@ -35,11 +35,11 @@ export function Pictures({ group, named }: { group: Group; named: boolean }) {
     <AmongOthers.Provider value={runs.length > 1}>
       <h2>Pictures{named && ` of ${runs.map(({ index }) => letterOf(index)).join(", ")}`}</h2>
       <div class="cards">
-        <AllFigures runs={runs} />
         {namesIn("curves").map((name) => (
           <PassCurve key={name} name={name} runs={runs} />
         ))}
         <Grids runs={runs} />
+        <AllFigures runs={runs} />
         <Outcomes runs={runs} />
         {namesIn("spreads").map((name) => (
           <Spread key={name} name={name} runs={runs} />

@@ -50,7 +50,7 @@ function Counts({ heading, runs }: { heading: string; runs: RunFigures[] }) {
         const sizes = rows.map(([name, cells]) => [name, Number(Object.values(cells)[0])] as const);
         const total = sum(sizes.map(([, size]) => size));
         return (
-          <div class="part" key={run.index}>
+          <div class="part counts" key={run.index}>
             <Who run={run} />
             {sizes.slice(0, MOST_ROWS).map(([name, size]) => (
               <a class="bar-row" key={name} href={linkOf(run, name, "none")}>

@@ -4,7 +4,6 @@ import { counted } from "../../core/wording.js";
 import type { Place, Span } from "../../documents/document.js";
 import type { Call, Run, RunShape } from "../../store/run.js";
 import { outline } from "../outline.js";
-import { shortPath } from "./short-path.js";
 import { type Block, type CaseOf, FAULT, NOT_RUN, type SampleOf } from "./view.js";
 
 export type CaseView = CaseOf<Block>;
@@ -38,12 +37,7 @@ export function dataBlock(label: string, data: unknown, style: Style = {}): Bloc
 export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
 export const placeOf = ({ source, page, slide, sheet }: Place & { source?: string }): string =>
-  joined(
-    source && shortPath(source),
-    page !== undefined && `page ${page}`,
-    slide !== undefined && `slide ${slide}`,
-    sheet,
-  );
+  joined(source, page !== undefined && `page ${page}`, slide !== undefined && `slide ${slide}`, sheet);
 
 function exchangeBlocks({ model, request: { prompt }, reply }: Call): Block[] {
   const messages = typeof prompt === "string" ? [{ role: "", content: prompt }] : prompt;

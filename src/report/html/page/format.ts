@@ -64,3 +64,11 @@ export const letterOf = (run: number): string => (run < 26 ? String.fromCharCode
 
 const RUN_COLOURS = 6;
 export const runPaint = (run: number): string => `run-${run % RUN_COLOURS}`;
+
+const FULL_PATH = /^(?:~?\/|[A-Za-z]:\\)/;
+
+/** A full path cut to its file and folder, for showing. Any other text stays as it is. */
+export function shortPath(text: string): string {
+  const parts = FULL_PATH.test(text) ? text.split(/[\\/]/) : [];
+  return parts.length > 3 ? `…/${parts.slice(-2).join("/")}` : text;
+}

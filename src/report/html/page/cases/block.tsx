@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { itemAt } from "../../../../core/collections.js";
 import type { BlockOf, Explorer } from "../../view.js";
-import { number } from "../format.js";
+import { number, shortPath } from "../format.js";
 import { highlightedLines } from "./highlight.js";
 
 /** A reply of a megabyte would take seconds to lay out, so the rest waits to be asked for. */
@@ -65,7 +65,7 @@ function Block({ explorer, block }: { explorer: Explorer; block: BlockOf<number>
   const [isOpen, setOpen] = useState(false);
   const heading = (
     <>
-      <b>{label}</b> {note && <bdi>{note}</bdi>}
+      <b>{label}</b> {note && <bdi title={note}>{note.split(" · ").map(shortPath).join(" · ")}</bdi>}
     </>
   );
   const content = parts ? <Blocks explorer={explorer} places={parts} /> : <Text block={block} />;

@@ -1,9 +1,8 @@
 import { useId, useState } from "preact/hooks";
 import { itemAt, sum } from "../../../../core/collections.js";
-import { shortPath } from "../../short-path.js";
 import type { Explorer, ListedCase, Tone } from "../../view.js";
 import { OutcomeName, OutcomeStrip, outcomeCounts, RunBadge, RunName } from "../badges.js";
-import { figure, number } from "../format.js";
+import { figure, number, shortPath } from "../format.js";
 import type { Selection } from "../selection.js";
 import { Blocks } from "./block.js";
 import { type Row, type Side, shownMetric } from "./rows.js";

@@ -1,9 +1,8 @@
 import { useMemo } from "preact/hooks";
 import { groupBy } from "../../../../core/collections.js";
-import { shortPath } from "../../short-path.js";
 import type { Explorer } from "../../view.js";
 import { outcomeCounts } from "../badges.js";
-import { letterOf, number } from "../format.js";
+import { letterOf, number, shortPath } from "../format.js";
 import type { Selection } from "../selection.js";
 import { shownMetric } from "./rows.js";
 

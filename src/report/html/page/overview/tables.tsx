@@ -2,9 +2,8 @@
 
 import { sum } from "../../../../core/collections.js";
 import type { Metric } from "../../../../core/summary.js";
-import { shortPath } from "../../short-path.js";
 import type { RunFigures } from "../../view.js";
-import { number, percent, runPaint } from "../format.js";
+import { number, percent, runPaint, shortPath } from "../format.js";
 import { linkTo } from "../selection.js";
 import { CountBar, domainOf, EstimateCell } from "./bars.js";
 import { Card, entryOf, Table, unique, useExplorer, Who } from "./frame.js";

@@ -3,6 +3,7 @@
 import os
 
 BLOCK_BYTES = 512
+FULL_BELOW_BYTES = 2**20
 
 
 def exceeded(top, limits):
@@ -24,6 +25,13 @@ def exceeded(top, limits):
             # Locked or nested too deeply to be measured.
             return "disk"
     return None
+
+
+def disk_is_full(top):
+    disk = os.statvfs(top)
+    # A file system that sets no limit gives 0 for its total.
+    out_of_files = disk.f_files > 0 and disk.f_favail == 0
+    return (disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < FULL_BELOW_BYTES) or out_of_files
 
 
 def empty(top):

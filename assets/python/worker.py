@@ -23,6 +23,7 @@ INSTALLERS = ("pip", "setuptools", "wheel")
 OWN_FOLDER = sys.path.pop(0)
 TICK_MS = 20
 MAX_REPORT_BYTES = 65536
+NO_SPACE = b"[Errno 28]"
 SIGKILL = 9
 
 
@@ -71,14 +72,17 @@ class Worker:
         except OSError:
             report = b""
         ours.close()
-        if os.listdir("."):
+        left_files = bool(os.listdir("."))
+        starved = (left_files or NO_SPACE in report) and folder.disk_is_full(".")
+        if left_files:
             exceeded = exceeded or folder.exceeded(".", limits)
             folder.empty(".")
         if cpu_seconds > limits["cpuSeconds"]:
             exceeded = exceeded or "cpu"
         if exceeded:
             return {"exceeded": exceeded}
-        return sample.read_report(report, status)
+        result = sample.read_report(report, status)
+        return {"fault": f"the disk of {os.getcwd()} is full"} if starved and "passed" not in result else result
 
     def wait(self, pid, channel, limits):
         """Until the child ends, closes its channel or passes a limit. It is dead afterwards."""
@@ -143,7 +147,10 @@ def serve(settings, commands, replies):
     reply({"isolation": worker.jail.description, "packages": installed_packages()})
     try:
         for line in commands:
-            reply(worker.run_batch(json.loads(line)))
+            results = worker.run_batch(json.loads(line))
+            # Raises if a cleaner has removed the folder, which would fail samples. A new worker runs them again.
+            os.getcwd()
+            reply(results)
     finally:
         worker.close()
         sys.stderr = errors

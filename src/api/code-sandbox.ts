@@ -1,7 +1,7 @@
 import type { Benchmark, Problem } from "../code/benchmark.js";
 import { benchmarkNamed } from "../code/problems.js";
 import { problemsOf } from "../code/task.js";
-import { usageError } from "../core/errors.js";
+import { kindOf, messageOf, usageError } from "../core/errors.js";
 import type { Control } from "../run/loop.js";
 import { decisiveVersions, differences, isJailed, type Versions } from "../sandbox/likeness.js";
 import { type CheckedSandbox, openSandbox, type SandboxOptions, type Serving } from "../sandbox/open.js";
@@ -95,7 +95,13 @@ export async function reopenSandbox(
   const { id, settings, versions } = run.header;
   const benchmark = benchmarkNamed(settings.benchmark);
   const problems = problemsOf(run.cases.values());
-  const sandbox = await own(startSandbox(settings.benchmark, placeAgain(settings, options), versions)).ready(problems);
+  const starting = own(startSandbox(settings.benchmark, placeAgain(settings, options), versions));
+  const sandbox = await starting.ready(problems).catch((error) => {
+    if (settings.queue === undefined || options.queue !== undefined || kindOf(error) !== "usage") throw error;
+    throw usageError(
+      `${messageOf(error)} That is the run's own queue: --queue names another, and --no-queue tests here.`,
+    );
+  });
   if (!sandbox.queue) {
     // A toolchain that has gone or broken since is named before any spending.
     const needs = benchmark.languages ? benchmark.needs?.(problems) : [];

@@ -1,6 +1,6 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
@@ -246,6 +246,16 @@ test("a worker that dies costs no verdict, and closing leaves no folder", async 
   expect(await pending).toEqual({ outcome: "passed" });
   await own.close();
   expect(readdirSync(temporary)).toEqual(before);
+});
+
+test("a worker whose folder was removed costs no verdict", async () => {
+  const before = readdirSync(temporary);
+  const own = await openSandbox({ workers: 1 });
+  for (const name of readdirSync(temporary).filter((name) => !before.includes(name))) {
+    rmSync(join(temporary, name), { recursive: true });
+  }
+  expect(await own.run({ program: "open('file', 'w')", tests: "", timeoutSeconds: 3 })).toEqual({ outcome: "passed" });
+  await own.close();
 });
 
 test("a missing interpreter is named", async () => {

@@ -79,7 +79,7 @@ describe.concurrent("a worker takes no job", () => {
     await classEval.says(/takes no part.*cannot import numpy.*doctor --install classeval/);
   });
 
-  test("of a run that asks for the sandbox where it has none, or the other way round runs it unjailed", async (context) => {
+  test("without the sandbox unless the run agrees, and no run takes its sandbox away", async (context) => {
     const queue = await queueFor(context);
     const unjailed = await queue.startWorker(["--no-sandbox"]);
     const refusing = queue.start([...ADD, "--queue", queue.url]);

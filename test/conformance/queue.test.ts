@@ -2,12 +2,13 @@ import { beforeAll, describe, expect, type TestContext, test } from "vitest";
 import { evaluateCode } from "../../src/api/code.js";
 import { codeEval } from "../../src/api/code-eval.js";
 import { runWorker } from "../../src/api/worker.js";
-import { fairmarkJson } from "../support/command.js";
+import { packagePath } from "../../src/files/places.js";
+import { fairmark, fairmarkJson } from "../support/command.js";
 import { FULL_CONFORMANCE, readJsonLines, scratchFolder } from "../support/files.js";
 import { hasFile, startTraced } from "../support/leftovers.js";
 import { problemsFile, rowsFile } from "../support/problems.js";
 import { outFile, queueFor, rowsOf } from "../support/queue.js";
-import { until } from "../support/watched.js";
+import { until, watched } from "../support/watched.js";
 
 const COUNT = 300;
 const benchmark = problemsFile(5);
@@ -113,6 +114,35 @@ describe.concurrent("the verdicts are a clean run's", () => {
     await working;
     expect([rows, passAtK]).toEqual([clean, { "pass@1": 0.5 }]);
   });
+});
+
+test("a program that stops its worker and its run while Redis is away ends by itself", async (context) => {
+  const queue = await queueFor(context);
+  const script = `import { runWorker } from "./dist/api/worker.js";
+    import { codeEval } from "./dist/api/code-eval.js";
+    const stopping = new AbortController();
+    process.once("SIGTERM", () => stopping.abort());
+    const observer = { notice: console.log, progress: console.log };
+    const shared = { queue: "${queue.url}", signal: stopping.signal, observer };
+    const work = { predictions: [["import time; time.sleep(5)"]], references: ["assert False"] };
+    await Promise.allSettled([runWorker(shared), codeEval({ ...shared, ...work })]);`;
+  const program = watched(process.execPath, ["--input-type=module", "--eval", script], {
+    cwd: packagePath(),
+    timeout: 30_000,
+    killSignal: "SIGKILL",
+  });
+  await program.says(/Testing 0 1/);
+  await queue.stop();
+  await program.says(/Lost the queue.*Lost the queue/s);
+  expect(await program.stop()).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("without --queue, the Redis client is not even loaded", async () => {
+  const script = `import { createRequire } from "node:module";
+    process.on("exit", () => console.error(Object.keys(createRequire("/").cache).join()));`;
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(script)}` };
+  const { status, stderr } = await fairmark([...CODE, "--limit", "1"], { env });
+  expect([status, /libsql/.test(stderr), /ioredis|bullmq/.test(stderr)]).toEqual([0, true, false]);
 });
 
 describe.concurrent("without a worker", () => {

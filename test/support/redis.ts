@@ -16,10 +16,7 @@ export async function startRedis(folder: string, settings: string[] = []) {
   const args = ["--bind", "127.0.0.1", "--port", `${port}`, "--dir", folder, "--save", "", ...settings];
   async function launch() {
     const launched = watched(process.env.REDIS_SERVER ?? "redis-server", args);
-    await Promise.race([
-      launched.says(/Ready to accept/),
-      launched.ended.then(() => Promise.reject(new Error(launched.printed()))),
-    ]);
+    await launched.says(/Ready to accept/);
     return launched;
   }
   let server = await launch();

@@ -19,16 +19,18 @@ export function watched(program: string, args: string[], options: SpawnOptions =
   child.stdout.on("data", (chunk) => (printed.stdout += chunk));
   child.stderr.on("data", (chunk) => (printed.stderr += chunk));
   const ended = once(child, "close").then(([status]) => ({ status: status as number | null, ...printed }));
+  let hasEnded = false;
+  child.on("close", () => (hasEnded = true));
   const all = () => printed.stdout + printed.stderr;
   return {
     pid: child.pid as number,
     ended,
     printed: all,
-    says: (pattern: RegExp) =>
-      until(
-        () => pattern.test(all()),
-        () => `${pattern} in:\n${all()}`,
-      ),
+    async says(pattern: RegExp) {
+      const what = () => `${pattern} in:\n${all()}`;
+      await until(() => hasEnded || pattern.test(all()), what);
+      if (!pattern.test(all())) throw new Error(`It ended without ${what()}`);
+    },
     stop(signal: NodeJS.Signals = "SIGTERM") {
       child.kill(signal);
       return ended;

@@ -4,8 +4,9 @@ import type { Observer } from "../../core/progress.js";
 import { differences, type Versions } from "../likeness.js";
 import type { CheckedSandbox } from "../open.js";
 import { batchRunner } from "./batch-runner.js";
+import { bullOptions, type Client } from "./client.js";
 import type { Connection } from "./connection.js";
-import { answer, PREFIX, removeIfOver } from "./keys.js";
+import { answer, removeIfOver } from "./keys.js";
 import { type Answer, CALL, type Call, ownRelease, RELEASE, type Report, readMessage } from "./messages.js";
 import { BEAT_MS } from "./timing.js";
 
@@ -43,6 +44,7 @@ export class Attendance {
   #answer: Answer = { state: "preparing" };
   #answeredAtMs = -Infinity;
   #fitted?: Fitted;
+  #client?: Client;
   #consumer?: Worker;
   #proving?: Promise<void>;
   #stopping?: Promise<void>;
@@ -103,14 +105,15 @@ export class Attendance {
 
   #consume(fitted: Fitted, { benchmark }: Call): void {
     const { name, cores, observer } = this.machine;
-    const { redis, forBull, complain } = this.connection;
+    const { redis, complain } = this.connection;
     const runBatch = batchRunner(redis, this.run, fitted.sandbox);
     const report = async (batch: unknown): Promise<Report> => ({
       worker: name,
       results: await this.#withoutOwnFaults(await runBatch(batch), fitted),
     });
+    this.#client = redis.branch();
     this.#consumer = new Worker(this.run, ({ data }) => report(data), {
-      ...{ ...forBull, prefix: PREFIX },
+      ...bullOptions(this.#client),
       // One more than can run, so that the next batch is here when one ends.
       concurrency: cores + 1,
       ...{ lockDuration: LOCK_MS, lockRenewTime: BEAT_MS, stalledInterval: BEAT_MS },
@@ -148,5 +151,6 @@ export class Attendance {
     if (!consumer || !paused) return;
     await this.connection.briefly(paused);
     await this.connection.briefly(consumer.close(true));
+    this.#client?.endAll();
   }
 }

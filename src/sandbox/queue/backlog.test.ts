@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { itemAt } from "../../core/collections.js";
 import { Backlog, type Batch } from "./backlog.js";
 import type { Report } from "./messages.js";
@@ -11,6 +11,22 @@ const programs = (count: number) => Array.from({ length: count }, (_, index) => 
 const reportOn = ({ jobs }: Batch): Report => ({
   worker: "one",
   results: jobs.map(({ program }) => ({ outcome: "exception", message: program })),
+});
+
+beforeEach(() => void vi.useFakeTimers({ toFake: ["performance"] }));
+
+test("with very many cores, batches grow with the pace of the results", () => {
+  const backlog = new Backlog();
+  for (const program of programs(2000)) void backlog.add(job(program));
+  const sizes = [1, 2].map(() => {
+    const batches = Array.from({ length: 5 }, () => backlog.take(1000)).flat();
+    for (const batch of batches) {
+      vi.advanceTimersByTime(1);
+      backlog.settle(batch.id, reportOn(batch));
+    }
+    return batches[0]?.jobs.length;
+  });
+  expect(sizes).toEqual([1, 20]);
 });
 
 test("a long run goes out in a few large batches at a time, and its end in small ones", () => {

@@ -9,6 +9,11 @@ const LARGEST_BATCH_CHARACTERS = 1_000_000;
 const SHARES_PER_CORE = 6;
 /** Enough that no worker waits, and few enough that Redis never holds a run's backlog. */
 const BATCHES_PER_CORE = 4;
+/** With many cores the shares would be single jobs. The faster results come, the larger batches are, to stay near this. */
+const BATCHES_PER_SECOND = 50;
+const PACE_MS = 250;
+/** At a time, so that the pace is known before all that waits has gone out. */
+const MOST_TAKEN = 64;
 /** From this many on, only one such job is out at a time, so that it is not blamed for what another did. */
 const SUSPECT_FAILURES = 2;
 const MOST_FAILURES = 4;
@@ -41,6 +46,7 @@ export class Backlog {
   readonly #out = new Map<string, Entry[]>();
   #suspectOut?: string;
   #sent = 0;
+  #pace = { jobsPerSecond: 0, settled: 0, sinceMs: performance.now() };
 
   add(job: Job): Promise<Execution> {
     return new Promise((resolve, reject) => this.#fresh.push({ job, resolve, reject, failures: 0 }));
@@ -64,7 +70,7 @@ export class Backlog {
       this.#suspectOut = send(this.#suspects.splice(0, 1), true);
     }
     for (const waiting of [this.#again, this.#fresh]) {
-      while (waiting.length > 0 && this.#out.size < cores * BATCHES_PER_CORE) {
+      while (waiting.length > 0 && this.#out.size < cores * BATCHES_PER_CORE && batches.length < MOST_TAKEN) {
         send(waiting.splice(0, this.#batchSize(waiting, cores)), waiting === this.#again);
       }
     }
@@ -77,6 +83,7 @@ export class Backlog {
       this.fail(id, `the report of worker ${worker} does not match its jobs`);
       return false;
     }
+    this.#notePace(results.length);
     for (const [index, entry] of this.#recall(id).entries()) {
       const result = results[index];
       if (!result) this.#retry(entry);
@@ -102,8 +109,17 @@ export class Backlog {
     }
   }
 
+  #notePace(jobs: number): void {
+    const now = performance.now();
+    const elapsedMs = now - this.#pace.sinceMs;
+    this.#pace.settled += jobs;
+    if (elapsedMs < PACE_MS) return;
+    this.#pace = { jobsPerSecond: (1000 * this.#pace.settled) / elapsedMs, settled: 0, sinceMs: now };
+  }
+
   #batchSize(waiting: readonly Entry[], cores: number): number {
-    const share = Math.ceil((this.#fresh.length + this.#again.length) / (cores * SHARES_PER_CORE));
+    const share = (this.#fresh.length + this.#again.length) / (cores * SHARES_PER_CORE);
+    const wanted = Math.max(share, this.#pace.jobsPerSecond / BATCHES_PER_SECOND);
     let [size, weight, characters] = [0, 0, 0];
     for (const { job, failures } of waiting) {
       // A job that failed travels alone, so that the others of its batch do not fail with it again.
@@ -111,7 +127,7 @@ export class Backlog {
       size++;
       weight += weightOf(job);
       characters += job.program.length + job.tests.length;
-      if (size >= share || weight >= LARGEST_BATCH || characters >= LARGEST_BATCH_CHARACTERS) break;
+      if (size >= wanted || weight >= LARGEST_BATCH || characters >= LARGEST_BATCH_CHARACTERS) break;
     }
     return size;
   }

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Redis } from "ioredis";
 import { messageOf, usageError } from "../../core/errors.js";
 import type { Observer } from "../../core/progress.js";
 import { type Address, PASSWORD_VARIABLE, parseAddress } from "./address.js";
+import { Client } from "./client.js";
 
 const CONNECT_MS = 5000;
 const RECONNECT_MS = 250;
@@ -12,10 +12,8 @@ const SILENCE_MS = 60_000;
 const FAREWELL_MS = 1000;
 
 export interface Connection {
-  redis: Redis;
+  redis: Client;
   address: Address;
-  /** What BullMQ's classes take. Its own check of the server would print. */
-  forBull: { connection: Redis; skipVersionCheck: true };
   /** Tells the user of an error from Redis that the work will outlast, once for each kind. */
   complain(error: unknown): void;
   /** Waits for `work` for a moment at most, and not at all while Redis is away. */
@@ -43,14 +41,16 @@ function adviceFor(reason: string): string {
  */
 export async function connect(
   text: string,
-  firstUse: (redis: Redis) => Promise<unknown>,
+  firstUse: (redis: Client) => Promise<unknown>,
   { observer, signal }: { observer?: Observer; signal?: AbortSignal },
 ): Promise<Connection> {
   const address = parseAddress(text);
-  const redis = new Redis({
+  const redis = new Client({
     ...address.options,
     ...{ maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS },
     ...{ connectTimeout: CONNECT_MS, socketTimeout: SILENCE_MS, disconnectTimeout: 0 },
+    // After a failover, the name leads to the new primary.
+    reconnectOnError: ({ message }) => message.startsWith("READONLY"),
   });
   redis.on("error", () => {});
   const attempt = new AbortController();
@@ -61,7 +61,7 @@ export async function connect(
       sleep(CONNECT_MS, undefined, waiting).then(() => Promise.reject(new Error("it does not answer"))),
     ]);
   } catch (error) {
-    redis.disconnect();
+    redis.endAll();
     signal?.throwIfAborted();
     const reason = reasonOf(error, address);
     throw usageError(`Cannot use the queue at ${address.shown}: ${reason}. ${adviceFor(reason)}`);
@@ -90,5 +90,5 @@ export async function connect(
     const ended = work.catch(complain);
     if (redis.status === "ready") await Promise.race([ended, sleep(FAREWELL_MS, undefined, { ref: false })]);
   }
-  return { redis, address, complain, briefly, forBull: { connection: redis, skipVersionCheck: true } };
+  return { redis, address, complain, briefly };
 }

@@ -9,8 +9,8 @@ import { type Call, type Offer, ownRelease } from "./messages.js";
 import { type Demands, Roster } from "./roster.js";
 import { BEAT_MS, LOOK_MS, pause, QUICK_LOOK_MS, unlessAborted } from "./timing.js";
 
-/** Jobs in flight. It is fixed, since workers come and go, and fills whole batches for a few dozen cores. */
-const CAPACITY = 32_768;
+/** Jobs in flight. It is fixed, since workers come and go: about two seconds' worth at the coordinator's top rate. */
+const CAPACITY = 16_384;
 /** By then each worker that is running has seen the call. */
 const ROLL_CALL_MS = 1.5 * LOOK_MS;
 /** How long workers that are ready wait for those that are still preparing, who may be more. */
@@ -26,22 +26,27 @@ export interface QueueRequest extends Demands, Pick<Call, "benchmark" | "needs">
 function reporter({ address }: Connection, { benchmark, needs, observer }: QueueRequest) {
   const said = new Set<string>();
   const what = needs.length > 0 ? `${benchmark} (it needs ${needs.join(", ")})` : benchmark;
-  let remindAtMs = performance.now() + BEAT_MS;
-  let waiting = false;
+  const beganAtMs = performance.now();
+  let waiting: { message: string; saidAtMs: number } | undefined;
   return (roster: Roster) => {
-    for (const refusal of roster.refusals) if (!said.has(refusal)) observer?.notice?.(refusal);
-    for (const refusal of roster.refusals) said.add(refusal);
-    const now = performance.now();
+    for (const refusal of roster.refusals.filter((each) => !said.has(each))) {
+      said.add(refusal);
+      observer?.notice?.(refusal);
+    }
     if (roster.cores > 0) {
       if (waiting) observer?.notice?.("A worker has joined.");
-      [waiting, remindAtMs] = [false, now];
-    } else if (now >= remindAtMs) {
-      const next = roster.someArePreparing
-        ? "One is getting ready."
-        : `Start one with: fairmark worker --queue ${address.stored}`;
-      observer?.notice?.(`Waiting for a worker that can test ${what}. ${next}`);
-      [waiting, remindAtMs] = [true, now + REMINDER_MS];
+      waiting = undefined;
+      return;
     }
+    const now = performance.now();
+    const next = roster.someArePreparing
+      ? "One is getting ready."
+      : `Start one with: fairmark worker --queue ${address.stored}`;
+    const message = `Waiting for a worker that can test ${what}. ${next}`;
+    const isKnown = message === waiting?.message && now - waiting.saidAtMs < REMINDER_MS;
+    if (isKnown || now - beganAtMs < BEAT_MS) return;
+    waiting = { message, saidAtMs: now };
+    observer?.notice?.(message);
   };
 }
 
@@ -101,7 +106,7 @@ export async function openQueueSandbox(address: string, request: QueueRequest): 
     closing.abort(signal?.reason);
     await dispatcher.close();
     await briefly(Promise.all([redis.del(callKey(run)), removeIfOver(redis, run)]));
-    redis.disconnect();
+    redis.endAll();
   }
   let leaving: Promise<void> | undefined;
   const close = () => (leaving ??= leave());

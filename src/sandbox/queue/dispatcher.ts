@@ -3,8 +3,9 @@ import { fault } from "../../core/errors.js";
 import { sha256 } from "../../core/hash.js";
 import type { Attachment, Execution, Job } from "../sandbox.js";
 import { Backlog, type Batch } from "./backlog.js";
+import { bullOptions } from "./client.js";
 import type { Connection } from "./connection.js";
-import { keep, PREFIX, writersKey } from "./keys.js";
+import { keep, writersKey } from "./keys.js";
 import { REPORT, type SentJob } from "./messages.js";
 
 const LISTEN_MS = 1000;
@@ -29,7 +30,7 @@ export class Dispatcher {
     private readonly run: string,
     onResultFrom: (worker: string) => void,
   ) {
-    const options = { ...connection.forBull, prefix: PREFIX };
+    const options = bullOptions(connection.redis);
     this.#queue = new Queue(run, { ...options, defaultJobOptions: { removeOnComplete: true, removeOnFail: true } });
     this.#events = new QueueEvents(run, { ...options, lastEventId: "0", blockingTimeout: LISTEN_MS });
     this.#queue.on("error", connection.complain);
@@ -79,6 +80,8 @@ export class Dispatcher {
     if (this.#closed) return;
     this.#turn ??= setImmediate(() => {
       this.#turn = undefined;
+      // What gathers meanwhile goes out in fuller batches.
+      if (this.#adding.size > 0) return;
       const batches = this.#backlog.take(this.#cores);
       if (batches.length > 0) void this.#send(batches);
     });
@@ -98,6 +101,7 @@ export class Dispatcher {
       .then(() => (this.#closed ? undefined : keep(redis, this.run, ids)))
       .catch(complain);
     for (const id of ids) this.#adding.delete(id);
+    this.#sendSoon();
   }
 
   #dataOf(jobs: readonly Job[]): { tests: string[]; jobs: SentJob[] } {

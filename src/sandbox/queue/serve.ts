@@ -36,6 +36,6 @@ export async function serveQueue(address: string, machine: Machine, signal: Abor
   } finally {
     follow(new Map());
     await Promise.all(leaving);
-    connection.redis.disconnect();
+    connection.redis.endAll();
   }
 }

@@ -1,0 +1,217 @@
+"""Proves that a `while` loop can never end, so that its sample need not use up its whole limit to time out.
+
+The proof is that the loop comes back to its head in a state that it has been in, where nothing but that state can
+decide what it does. Whatever this file is not sure of ends the attempt, and the sample goes on as it would have.
+"""
+
+import _signal
+import _thread
+import builtins
+import gc
+import math
+import sys
+import time
+import types
+
+LOOK_AFTER_SECONDS = 0.05
+LOOK_FOR_SECONDS = 0.015
+MOST_VALUES = 5000
+PURE_NAMES = """abs all any bin bool chr dict divmod enumerate filter float hex int isinstance len list map max min oct ord pow
+    print range reversed round set sorted str sum tuple zip""".split()
+PURE_BUILTINS = {name: getattr(builtins, name) for name in PURE_NAMES}
+PURE_MATH = dict(vars(math))
+# A handler or a suspended frame keeps state where it cannot be seen, and an import or a class runs other code.
+UNSURE_OPERATIONS = ("SETUP_", "PUSH_EXC_INFO", "BEFORE_", "IMPORT_", "LOAD_BUILD_CLASS")
+SUSPENDABLE = 0x20 | 0x80 | 0x200
+OPTIMIZED = 0x1
+
+
+class Unsure(Exception):
+    pass
+
+
+def require(condition):
+    if not condition:
+        raise Unsure
+
+
+class Analysis:
+    """What a function's bytecode shows: the names that it can reach, and its `while` loops."""
+
+    def __init__(self, code):
+        import dis
+
+        self.steps = steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        self.local_opcodes = dis.haslocal
+        self.globals = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "STORE_GLOBAL", "LOAD_NAME")}
+        for earlier, step in zip(steps, steps[1:]):
+            require(not step.opname.startswith(UNSURE_OPERATIONS))
+            # Equal values need not be one object, and a state holds only the values.
+            if step.opname == "IS_OP" or step.opname == "COMPARE_OP" and step.argval in ("is", "is not"):
+                require(earlier.opname == "LOAD_CONST" and type(earlier.argval) in (bool, type(None)))
+        # Through these a plain value leads to the interpreter's insides.
+        require(not any(name.startswith(("_", "gi_", "cr_", "ag_")) for name in code.co_names))
+        for constant in code.co_consts:
+            if type(constant) is types.CodeType:
+                self.globals |= Analysis(constant).globals
+        jumps = dis.hasjrel + dis.hasjabs
+        self.back_jumps = [step for step in steps if step.opcode in jumps and step.argval <= step.offset]
+        # A `for` loop's iterator is out of sight, so its head is no place to compare states.
+        whiles = {step.offset for step in steps if step.opname != "FOR_ITER"}
+        self.heads = {jump.argval for jump in self.back_jumps} & whiles
+
+    def counters(self, head):
+        """The variables that the loop only adds a whole number to. They grow, but decide nothing."""
+        end = max(jump.offset for jump in self.back_jumps if jump.argval >= head)
+        steps = [step for step in self.steps if head <= step.offset <= end]
+        counted, used, index = set(), set(), 0
+        while index < len(steps):
+            step = steps[index]
+            if is_count(steps[index : index + 4]):
+                counted.add(step.argval)
+                index += 4
+                continue
+            if step.opcode in self.local_opcodes:
+                used.update(step.argval if type(step.argval) is tuple else [step.argval])
+            index += 1
+        return counted - used
+
+
+def is_count(steps):
+    if len(steps) < 4 or any(step.is_jump_target for step in steps[1:]):
+        return False
+    load, amount, add, store = steps
+    return (
+        load.opname.startswith("LOAD_FAST")
+        and amount.opname in ("LOAD_CONST", "LOAD_SMALL_INT")
+        and type(amount.argval) is int
+        and (add.opname in ("INPLACE_ADD", "BINARY_ADD") or add.opname == "BINARY_OP" and add.argrepr in ("+=", "+"))
+        and store.opname == "STORE_FAST"
+        and store.argval == load.argval
+    )
+
+
+class State:
+    """All that a loop can reach, as a flat list. Objects that can change are numbered, so that sharing shows."""
+
+    def __init__(self, names, analysis_of):
+        self.names, self.analysis_of = names, analysis_of
+        self.values, self.numbers = [], {}
+
+    def add_globals(self, code):
+        for name in sorted(self.analysis_of(code).globals):
+            self.values.append(name)
+            if name in self.names:
+                self.add(self.names[name])
+            else:
+                require(name in PURE_BUILTINS and getattr(builtins, name) is PURE_BUILTINS[name])
+                self.values.append("builtin")
+
+    def add(self, value):
+        kind = type(value)
+        require(len(self.values) < MOST_VALUES)
+        if value is None or kind in (bool, int, str):
+            self.values.append((kind, value))
+        elif kind in (float, range):
+            # A list finds NaN by its identity. Text tells 0.0 from -0.0.
+            require(value == value)
+            self.values.append((kind, repr(value)))
+        elif id(value) in self.numbers:
+            self.values.append(self.numbers[id(value)][0])
+        else:
+            # The object is held, or a later one could get its id.
+            self.numbers[id(value)] = (len(self.numbers), value)
+            self.add_object(kind, value)
+
+    def add_object(self, kind, value):
+        if kind in (list, tuple, dict):
+            self.values.append((kind, len(value)))
+            for item in (part for pair in value.items() for part in pair) if kind is dict else value:
+                self.add(item)
+        elif kind is types.FunctionType:
+            require(value.__globals__ is self.names)
+            self.values.append(value)
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            for part in (value.__defaults__, value.__kwdefaults__, value.__dict__, *cells):
+                self.add(part)
+            self.add_globals(value.__code__)
+        else:
+            require(value is math and vars(math) == PURE_MATH or any(value is pure for pure in PURE_MATH.values()))
+            require(value is math or kind is types.BuiltinFunctionType)
+            self.values.append(value)
+
+
+class Prover:
+    """Follows the lines of the frames that were running when it began."""
+
+    def __init__(self, names, proved):
+        self.names, self.proved = names, proved
+        self.analyses, self.loops = {}, {}
+        self.deadline = None
+
+    def analysis_of(self, code):
+        if code not in self.analyses:
+            self.analyses[code] = Analysis(code)
+        return self.analyses[code]
+
+    def begin(self, frame):
+        # A thread, an alarm or a finalizer could end the loop from outside, and another `print` could do anything.
+        require(_thread._count() == 0 and sys.gettrace() is None and sys.getprofile() is None)
+        require(not any(_signal.getitimer(timer)[0] for timer in (_signal.ITIMER_REAL, _signal.ITIMER_PROF)))
+        finalizers = [getattr(kind, "__del__", None) for kind in set(map(type, gc.get_objects()))]
+        require(not gc.callbacks and types.FunctionType not in map(type, finalizers))
+        while frame:
+            flags = frame.f_code.co_flags
+            if frame.f_globals is self.names and flags & OPTIMIZED and not flags & SUSPENDABLE:
+                self.loops[frame] = {}
+                frame.f_trace = self.trace
+            frame = frame.f_back
+        import dis  # noqa: F401
+
+        self.deadline = time.process_time() + LOOK_FOR_SECONDS
+        sys.settrace(self.trace)
+
+    def trace(self, frame, event, _):
+        if time.process_time() > self.deadline:
+            return sys.settrace(None)
+        if event == "line" and frame in self.loops:
+            try:
+                self.visit(frame)
+                return self.trace
+            except Exception:
+                del self.loops[frame]
+        return None
+
+    def visit(self, frame):
+        code, offset, loops = frame.f_code, frame.f_lasti, self.loops[frame]
+        # Going above a head may move the iterator of a `for` around it.
+        for head in [head for head in loops if head > offset]:
+            del loops[head]
+        if offset not in self.analysis_of(code).heads:
+            return
+        if offset not in loops:
+            loops[offset] = (self.analysis_of(code).counters(offset) - {*code.co_cellvars, *code.co_freevars}, set())
+        counters, seen = loops[offset]
+        state = State(self.names, self.analysis_of)
+        for name, value in sorted(frame.f_locals.items()):
+            state.values.append(name)
+            state.add(0 if name in counters and type(value) is int else value)
+        state.add_globals(code)
+        if tuple(state.values) in seen:
+            self.proved()
+        seen.add(tuple(state.values))
+
+
+def watch(names, proved):
+    """Calls `proved` if the program whose globals are `names` is caught in an endless loop."""
+    output = sys.stdout
+
+    def look(_, frame):
+        try:
+            require(sys.stdout is output)
+            Prover(names, proved).begin(frame)
+        except Exception:
+            pass
+
+    _signal.signal(_signal.SIGVTALRM, look)
+    _signal.setitimer(_signal.ITIMER_VIRTUAL, LOOK_AFTER_SECONDS)

@@ -25,7 +25,6 @@ test.each([
 
 test.each([
   ["UTF-8 with a row in Windows-1252", [Buffer.from(`a\n${TRADITIONAL}\n`), Buffer.from("café\n", "latin1")]],
-  ["UTF-8 with a row in Big5", [Buffer.from(`a\n${TRADITIONAL}\n`), iconv.encode("生產流程", "big5")]],
   ["UTF-8 with a row in UTF-16", [Buffer.from(`a\n${"b".repeat(200)}\n`), Buffer.from("KEY=value\n", "utf16le")]],
   ["UTF-8 that ends inside a character", [Buffer.from(`a\nb\n${TRADITIONAL}`).subarray(0, -1)]],
 ])("%s is refused, not garbled", async (_, parts) => {

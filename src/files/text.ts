@@ -28,21 +28,14 @@ function tellingLines(bytes: Buffer): Buffer {
   return Buffer.from(lines.filter((line, at) => at === 0 || /[\x80-\xff]|charset/i.test(line)).join("\n"), "latin1");
 }
 
-/** Any bytes are valid in some code page, so UTF-8 with a stray byte would be read as one, and all of it garbled. */
-function isMostlyUtf8(bytes: Buffer): boolean {
-  const beyondAscii = bytes.toString("utf8", 0, EXAMINED_BYTES).replace(/\p{ASCII}+/gu, "");
-  return beyondAscii !== "" && beyondAscii.replaceAll("\ufffd", "").length >= beyondAscii.length / 2;
-}
-
 /** The one place where a user's bytes become text. Bytes that fit no one encoding are an error. */
 export async function decodeText(bytes: Buffer, name: string): Promise<string> {
   if (isPlainUtf8(bytes)) return new TextDecoder().decode(bytes);
   const [{ chardet }, { default: iconv }] = await Promise.all([import("jschardet"), import("iconv-lite")]);
-  const sample = tellingLines(bytes);
-  const { encoding } = chardet.detect(sample, { includeEncodings, maxBytes: EXAMINED_BYTES, compatNames: false });
-  const isWide = /^utf-(16|32)/.test(encoding ?? "");
-  const isUtf8Text = !encoding || /^(ascii|utf-8)/.test(encoding) || (!isWide && isMostlyUtf8(sample));
-  const text = iconv.decode(bytes, isUtf8Text ? "utf-8" : encoding);
+  const detection = { includeEncodings, maxBytes: EXAMINED_BYTES, compatNames: false };
+  const encoding = chardet.detect(tellingLines(bytes), detection).encoding ?? "utf-8";
+  const text = iconv.decode(bytes, /^(ascii|utf-8)/.test(encoding) ? "utf-8" : encoding);
+  const isWide = /^utf-(16|32)/.test(encoding);
   // A zero after each letter is UTF-16 that PowerShell's >> added to a file in another encoding.
   const damage = text.search(isWide || isUtf8(bytes) ? /(?:[^\0]\0){4}/ : /\ufffd|(?:[^\0]\0){4}/);
   if (damage >= 0) {

@@ -108,7 +108,8 @@ function explain(error: CallError, address: string): FairmarkError {
       `${address} does not answer as an MLflow server (${seen}). Check its scheme, port and path prefix. If it wants a sign-in, set ${CREDENTIALS}.`,
     );
   }
-  return fault(`MLflow at ${address} failed (${message}).`);
+  const mayWantTls = status === undefined && address.startsWith("http:");
+  return fault(`MLflow at ${address} failed (${message}).${mayWantTls ? " It may want https://." : ""}`);
 }
 
 /** A tracking server's REST API, with the credentials and certificates of MLflow's usual variables. */

@@ -8,8 +8,8 @@ const ARTIFACTS_API = "/api/2.0/mlflow-artifacts/artifacts";
 /** Has the server itself write to wherever the run's artifacts lie. It takes files of up to 10 MB. */
 const UPLOAD_ROUTE = "/ajax-api/2.0/mlflow/upload-artifact";
 const DEFAULT_EXPERIMENT = "fairmark";
-/** Few enough of the longest values to stay under a request's megabyte. */
-const BATCH_SIZES = { params: 50, tags: 50, metrics: 1000 };
+/** A request takes 1,000 entries and a megabyte. */
+const BATCH_SIZES = { params: 50, tags: 10, metrics: 900 };
 
 export interface MlflowUpload extends MlflowEntries {
   run: string;
@@ -102,16 +102,18 @@ async function logEntries(server: MlflowServer, { info, data = {} }: RemoteRun, 
   const goneOutcomes = metrics.filter(({ key }) => key.startsWith("outcomes.") && !current.has(key));
   const fresh = {
     params: upload.params.filter(({ key }) => !params.some((param) => param.key === key)),
-    tags: upload.tags,
+    tags: upload.tags.filter(({ key, value }) => !tags.some((tag) => tag.key === key && tag.value === value)),
     metrics: [...upload.metrics, ...goneOutcomes.map(({ key }) => ({ key, value: 0 }))]
       .filter(({ key, value }) => logged.get(key) !== value)
       .map((metric) => ({ ...metric, timestamp, step: 0 })),
   };
-  for (const sort of ["params", "tags", "metrics"] as const) {
-    for (let at = 0; at < fresh[sort].length; at += BATCH_SIZES[sort]) {
-      const batch = fresh[sort].slice(at, at + BATCH_SIZES[sort]);
-      await server.call("POST", `${API}/runs/log-batch`, { run_id, [sort]: batch });
-    }
+  while (Object.values(fresh).some(({ length }) => length > 0)) {
+    await server.call("POST", `${API}/runs/log-batch`, {
+      run_id,
+      params: fresh.params.splice(0, BATCH_SIZES.params),
+      tags: fresh.tags.splice(0, BATCH_SIZES.tags),
+      metrics: fresh.metrics.splice(0, BATCH_SIZES.metrics),
+    });
   }
   for (const { key } of tags) {
     if (key.startsWith(TAG_PREFIX) && !current.has(key)) {
@@ -132,7 +134,7 @@ function proxiedFolder(server: MlflowServer, { artifact_uri: uri = "" }: RemoteR
 async function uploadArtifacts(server: MlflowServer, { info }: RemoteRun, { artifacts }: MlflowUpload) {
   const folder = proxiedFolder(server, info);
   const refused = new Map<string, string>();
-  for (const [path, text] of Object.entries(artifacts)) {
+  const uploads = Object.entries(artifacts).map(async ([path, text]) => {
     const query = new URLSearchParams({ run_uuid: info.run_id, path });
     try {
       if (folder) await server.call("PUT", `${folder}/${path}`, Buffer.from(text));
@@ -141,7 +143,8 @@ async function uploadArtifacts(server: MlflowServer, { info }: RemoteRun, { arti
       if (folder || (error instanceof Error && error.name === "AbortError")) throw error;
       refused.set(path, kindOf(error) === "usage" ? "its route for uploads is closed" : messageOf(error));
     }
-  }
+  });
+  await Promise.all(uploads);
   return refused;
 }
 
@@ -154,8 +157,7 @@ async function logRun(server: MlflowServer, upload: MlflowUpload): Promise<Mlflo
   const url = `${server.address}/#/experiments/${experiment_id}/runs/${run_id}`;
   const end = (status: string) => server.call("POST", `${API}/runs/update`, { run_id, status, end_time: upload.endMs });
   try {
-    await logEntries(server, remote, upload);
-    const refused = await uploadArtifacts(server, remote, upload);
+    const [refused] = await Promise.all([uploadArtifacts(server, remote, upload), logEntries(server, remote, upload)]);
     await end(upload.status);
     const warnings = Array.from(
       refused,

@@ -15,7 +15,7 @@ export interface PlannedCall extends Receipt {
 export async function rehearseRun<Shape extends RunShape>(
   run: Run<Shape>,
   rehearse: Rehearsal<Shape["input"], Shape["expected"], Shape["output"]>,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<PlannedCall[]> {
   const planned: PlannedCall[] = [];
   for (const trial of run.trials) {

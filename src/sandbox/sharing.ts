@@ -1,21 +1,28 @@
 import { digestOf } from "../core/hash.js";
 import type { Execution, Sandbox } from "./sandbox.js";
 
+/** A job is remembered until between one and two times this many others have come, so memory does not grow with a run. */
+const REMEMBERED_JOBS = 20_000;
+
 /** Runs identical jobs once. About one sample in four repeats an earlier one. */
 export function sharingIdenticalJobs(sandbox: Sandbox): Sandbox {
-  const executions = new Map<string, Promise<Execution>>();
+  let recent = new Map<string, Promise<Execution>>();
+  let older = new Map<string, Promise<Execution>>();
   const testNumbers = new Map<string, number>();
   return {
     run({ tests, ...rest }) {
       // Tests are long and few, so they are numbered once and not hashed with each program.
       if (!testNumbers.has(tests)) testNumbers.set(tests, testNumbers.size);
       const key = digestOf(testNumbers.get(tests), rest);
-      let execution = executions.get(key);
+      let execution = recent.get(key) ?? older.get(key);
       if (!execution) {
         execution = sandbox.run({ tests, ...rest });
-        executions.set(key, execution);
-        execution.catch(() => executions.delete(key));
+        execution.catch(() => {
+          for (const executions of [recent, older]) executions.delete(key);
+        });
       }
+      if (recent.size >= REMEMBERED_JOBS) [older, recent] = [recent, new Map()];
+      recent.set(key, execution);
       return execution;
     },
     close: () => sandbox.close(),

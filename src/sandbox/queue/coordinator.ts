@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setFlagsFromString } from "node:v8";
 import type { Observer } from "../../core/progress.js";
 import type { CheckedSandbox } from "../open.js";
 import { sharingIdenticalJobs } from "../sharing.js";
@@ -9,8 +10,8 @@ import { type Call, type Offer, ownRelease } from "./messages.js";
 import { type Demands, Roster } from "./roster.js";
 import { BEAT_MS, LOOK_MS, pause, QUICK_LOOK_MS, unlessAborted } from "./timing.js";
 
-/** Jobs in flight. It is fixed, since workers come and go: about two seconds' worth at the coordinator's top rate. */
-const CAPACITY = 16_384;
+/** Jobs in flight. It is fixed, since workers come and go: nearly a second's worth at the coordinator's top rate. */
+const CAPACITY = 8192;
 /** By then each worker that is running has seen the call. */
 const ROLL_CALL_MS = 1.5 * LOOK_MS;
 /** How long workers that are ready wait for those that are still preparing, who may be more. */
@@ -53,6 +54,8 @@ function reporter({ address }: Connection, { benchmark, needs, observer }: Queue
 /** A sandbox whose jobs run on the workers of a queue. It is open once a worker that fits has answered. */
 export async function openQueueSandbox(address: string, request: QueueRequest): Promise<CheckedSandbox> {
   const { benchmark, needs, signal } = request;
+  // So many jobs in flight outlive the young heap, and by default V8 lets such garbage reach three times what is in use.
+  setFlagsFromString("--heap-growing-percent=100");
   const run = randomBytes(8).toString("hex");
   const call: Call = { release: ownRelease(), benchmark, needs };
   const connection = await connect(

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, expect, it, onTestFinished } from "vitest";
 import { drawn, pdfOf } from "../../test/support/documents.js";
 import { serve } from "../../test/support/server.js";
 import { download } from "./download.js";
@@ -34,4 +34,17 @@ it("stops at the size limit, counted after decompression", async () => {
 
 it("stops at the time limit, even once the reply has begun", async () => {
   await expect(download(`${server.url}/stalls`, { seconds: 0.2, bytes: 100 })).rejects.toThrow(/within 0.2 seconds/);
+});
+
+it("a download that is cut short is tried again, and never taken for the whole", async () => {
+  let cuts = 2;
+  const cutting = await serve((_, __, response) => {
+    if (cuts-- <= 0) return response.end("the whole");
+    response.writeHead(200, { "content-length": 9 }).write("the", () => setTimeout(() => response.destroy(), 20));
+    return undefined;
+  });
+  onTestFinished(cutting.close);
+  expect(String((await download(cutting.url)).bytes)).toBe("the whole");
+  cuts = 3;
+  await expect(download(cutting.url)).rejects.toThrow(/cut short|could not be fetched/);
 });

@@ -99,3 +99,15 @@ test("a halt starts nothing new, and keeps what was in flight", async () => {
   expect(run.trials.filter(({ output }) => output !== undefined)).toMatchObject([{ output: 0, scored: true }]);
   expect(run.trials.filter(({ fault }) => fault)).toEqual([]);
 });
+
+test("what has faulted is tried last", async () => {
+  const run = newRun(4);
+  const tried: unknown[] = [];
+  const solve = async (input: unknown) => {
+    tried.push(input);
+    throw input === 2 ? halt("gone") : new Error("broke");
+  };
+  for (const _ of [1, 2]) await fillRun(run, { solve, scorers: [equal], concurrency: { solve: 1 } });
+  run.close();
+  expect(tried).toEqual([0, 1, 2, 2]);
+});

@@ -4,7 +4,7 @@ import { kindOf, messageOf } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
 import type { Task, Trial } from "../core/task.js";
 import { usageOf } from "../core/usage.js";
-import type { Run, RunShape } from "../store/run.js";
+import { type Run, type RunShape, StoreFailure } from "../store/run.js";
 import { Budget } from "./budget.js";
 import { StoredContext } from "./context.js";
 import { Stage } from "./stage.js";
@@ -32,7 +32,8 @@ export async function fillRun<Shape extends RunShape>(
   task: TaskOf<Shape>,
   control: Control = {},
 ): Promise<unknown> {
-  const signal = AbortSignal.any(control.signal ? [control.signal] : []);
+  const failure = new AbortController();
+  const signal = AbortSignal.any([control.signal ?? [], failure.signal].flat());
   setMaxListeners(0, signal);
   const budget = run.header.budget && new Budget(run.header.budget, usageOf(run.receipts()));
   let stoppedBy: unknown;
@@ -44,6 +45,7 @@ export async function fillRun<Shape extends RunShape>(
   function stop(stage: StageName, error: unknown): void {
     stoppedBy ??= error;
     stopped.solve = stopped[stage] = true;
+    if (error instanceof StoreFailure) failure.abort(error);
   }
 
   /** An error of the store, unlike one of the task, is nobody's fault to record, so it stops the run. */

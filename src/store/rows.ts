@@ -30,9 +30,10 @@ export class Rows {
     return json.length;
   }
 
-  page<Data>(table: Table, first: number, count = PAGE_ROWS) {
+  /** `data` is the SQL for what is wanted of each row. */
+  page<Data>(table: Table, first: number, count = PAGE_ROWS, data = "data") {
     const json = this.text(
-      `SELECT CAST('[' || group_concat('[' || position || ',' || data || ']') || ']' AS BLOB)
+      `SELECT CAST('[' || group_concat('[' || position || ',' || ${data} || ']') || ']' AS BLOB)
        FROM (SELECT position, data FROM ${table} WHERE position >= ? ORDER BY position LIMIT ?)`,
       [first, count],
     );
@@ -40,9 +41,9 @@ export class Rows {
   }
 
   /** In order of position. */
-  *pages<Data>(table: Table) {
+  *pages<Data>(table: Table, data?: string) {
     for (let first = 0; ; ) {
-      const page = this.page<Data>(table, first);
+      const page = this.page<Data>(table, first, PAGE_ROWS, data);
       const last = page.rows.at(-1)?.[0];
       if (last === undefined) return;
       if (last < first) throw new Error("its rows are out of order");

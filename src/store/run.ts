@@ -1,5 +1,5 @@
 import { itemAt } from "../core/collections.js";
-import { FairmarkError, halt, usageError } from "../core/errors.js";
+import { FairmarkError, usageError } from "../core/errors.js";
 import type { ModelReply, ModelRequest } from "../core/model.js";
 import type { Bounds, Summary } from "../core/summary.js";
 import type { Case, Trial } from "../core/task.js";
@@ -59,6 +59,9 @@ export interface RunShape {
   expected: unknown;
   output: unknown;
 }
+
+/** Nothing more can be stored, so nothing more should be paid for. */
+export class StoreFailure extends FairmarkError {}
 
 type CaseOf<Shape extends RunShape> = Case<Shape["input"], Shape["expected"]>;
 
@@ -172,16 +175,13 @@ export class Run<Shape extends RunShape = RunShape> {
     });
   }
 
-  *calls(): Generator<Call> {
-    try {
-      for (const { rows } of this.#rows.pages<Call>("calls")) for (const [, call] of rows) yield call;
-    } catch (error) {
-      throw this.#unreadable(error);
-    }
+  calls(): Generator<Call> {
+    return this.#calls();
   }
 
   receipts(): Receipt[] {
-    return Array.from(this.calls(), ({ model, reply: { inputTokens, outputTokens, latencyMs, cached } }) => ({
+    const calls = this.#calls("json_remove(data, '$.request', '$.reply.text')");
+    return Array.from(calls, ({ model, reply: { inputTokens, outputTokens, latencyMs, cached } }) => ({
       model,
       inputTokens,
       outputTokens,
@@ -198,17 +198,25 @@ export class Run<Shape extends RunShape = RunShape> {
     }
   }
 
-  /** A failed write must stop the run: as one trial's fault, it would let the next reply be paid for and lost too. */
+  *#calls(data?: string): Generator<Call> {
+    try {
+      for (const { rows } of this.#rows.pages<Call>("calls", data)) for (const [, call] of rows) yield call;
+    } catch (error) {
+      throw this.#unreadable(error);
+    }
+  }
+
   #write<Result>(write: () => Result): Result {
     try {
       return write();
     } catch (error) {
       const { id } = this.header;
       if (!sqliteCode(error)) throw error;
-      throw halt(
+      throw new StoreFailure(
+        "halt",
         `Cannot store run ${id} in ${homeFolder()}: ${reasonOf(error)}. What was stored is safe. ` +
           `Make room on that disk, then: fairmark resume ${id}`,
-        error,
+        { cause: error },
       );
     }
   }

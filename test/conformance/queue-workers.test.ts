@@ -9,6 +9,7 @@ import { FULL_CONFORMANCE, outsideData, readJsonLines, scratchFolder } from "../
 import { CHAT_REPLIES, problemsFile as languageFile } from "../support/languages.js";
 import { problemsFile, rowsFile } from "../support/problems.js";
 import { outFile, queueFor, rowsOf } from "../support/queue.js";
+import { until } from "../support/watched.js";
 
 const DATA = { FAIRMARK_DATA: outsideData("benchmarks") };
 /** A coordinator needs no Python and no toolchain. */
@@ -42,6 +43,13 @@ function goProject(): string[] {
 function emptyEnvironment(): string {
   const folder = scratchFolder();
   execFileSync("python3", ["-m", "venv", "--without-pip", folder]);
+  return folder;
+}
+
+function unusualEnvironment(): string {
+  const folder = emptyEnvironment();
+  const [version = ""] = readdirSync(join(folder, "lib"));
+  mkdirSync(join(folder, "lib", version, "site-packages", "extra-1.0.dist-info"));
   return folder;
 }
 
@@ -94,10 +102,8 @@ describe.concurrent("a worker takes no job", () => {
 
   test("of a run whose workers have other packages, and the run records what tested it", async (context) => {
     const queue = await queueFor(context);
-    const [empty, other] = [emptyEnvironment(), emptyEnvironment()];
-    const [version = ""] = readdirSync(join(other, "lib"));
-    mkdirSync(join(other, "lib", version, "site-packages", "extra-1.0.dist-info"));
-    await queue.startWorker(["--python", other]);
+    const empty = emptyEnvironment();
+    await queue.startWorker(["--python", unusualEnvironment()]);
     const env = { FAIRMARK_HOME: scratchFolder() };
     const coordinator = queue.start([...ADD, "--python", empty, "--queue", queue.url], env);
     await coordinator.says(/takes no part\. It has packages 1 \(\w+\), where the run has 0/);
@@ -111,6 +117,23 @@ describe.concurrent("a worker takes no job", () => {
     const here = await fairmarkJson(["rescore", "latest", "--no-queue"], { env });
     const there = await fairmarkJson(["rescore", "latest", "--queue", queue.url], { env });
     expect([here.notes.length, there.notes.length, there.outcomes]).toEqual([0, 1, { passed: 1 }]);
+  });
+
+  test("of a resumed run that began on unlike workers, and nor does the coordinator's machine", async (context) => {
+    const queue = await queueFor(context);
+    const first = await queue.startWorker(["--python", unusualEnvironment()]);
+    const env = { FAIRMARK_HOME: scratchFolder() };
+    const endless = rowsFile([{ task_id: "add/1", solution: "import time\ntime.sleep(60)" }]);
+    const coordinator = queue.start(
+      ["code", problemsFile(1), "--samples", endless, "--timeout", "60", "--queue", queue.url],
+      env,
+    );
+    await until(async () => (await fairmark(["show", "latest"], { env })).status === 0, coordinator.printed);
+    await Promise.all([coordinator.stop(), first.stop(), queue.startWorker()]);
+
+    const here = await fairmark(["resume", "latest", "--no-queue"], { env });
+    expect([here.status, here.stderr]).toEqual([2, expect.stringMatching(/unlike the workers.*packages.*rescore/)]);
+    await queue.start(["resume", "latest"], env).says(/takes no part\. It has packages/);
   });
 
   test("of another release", async (context) => {

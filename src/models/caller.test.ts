@@ -3,6 +3,7 @@ import { inspect } from "node:util";
 import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import { type ModelCall, type Scripted, serveModel } from "../../test/support/model-server.js";
 import { chat, chatReply, failure, serveProvider } from "../../test/support/provider.js";
+import { tally } from "../core/collections.js";
 import { kindOf } from "../core/errors.js";
 import { deriveSeed } from "../core/hash.js";
 import type { Model } from "../core/model.js";
@@ -94,6 +95,12 @@ it.each<Scripted>([{ fault: "hang" }, { fault: "drop" }, { status: 502 }, { stat
     expect(calls.length).toBeLessThan(150);
   },
 );
+
+it("stops after a few samples of one prompt when a gateway has lost its server", async () => {
+  const { model } = await scripted(() => ({ status: 502 }));
+  const outcomes = await Promise.all(numbers(500).map(() => model.generate(chat("one")).catch(kindOf)));
+  expect(tally(outcomes.map(String))).toEqual({ fault: 15, halt: 485 });
+});
 
 it("sends nothing twice within FAIRMARK_REPLY_SECONDS", async () => {
   Object.assign(TIMING, { firstPatienceMs: 10, leastPatienceMs: 10, firstSilenceMs: 30 });

@@ -107,8 +107,10 @@ export function openCaller(
     await sleep(waitMs, undefined, { signal: AbortSignal.any([signal, stopping.signal]) }).catch(() => {});
   }
 
+  const allowedMs = () => Math.max(replyMs, patienceMs(slowestMs));
+
   function isWorthRepeating(tries: Tries, silentMs: number, silences: number): boolean {
-    if (silentMs < Math.max(replyMs, patienceMs(slowestMs)) * 1.5 ** silences) return false;
+    if (silentMs < allowedMs() * 1.5 ** silences) return false;
     if (slowestMs === undefined) scout ??= tries;
     return slowestMs !== undefined || scout === tries;
   }
@@ -131,7 +133,7 @@ export function openCaller(
           const isOverdue = (silentMs: number) =>
             isGone() ||
             isWorthRepeating(tries, silentMs, silences) ||
-            (stopping.signal.aborted && silentMs >= patienceMs(slowestMs));
+            (stopping.signal.aborted && silentMs >= allowedMs());
           try {
             if (await unlessSilent(answered, isOverdue)) return;
           } catch (error) {

@@ -10,6 +10,11 @@ const FEW_ATTEMPTS = 3;
 /** Different prompts, so that the many samples of one that a server chokes on do not stop the run. */
 const FAILED_PROMPTS_TO_HALT = 5;
 const FAILED_REQUESTS_OF_A_LONG_OUTAGE = 3;
+/** Whatever their prompts, of the failures that a prompt is unlikely to cause. */
+const TURNED_AWAY_TO_HALT = 16;
+
+/** A server that chokes on a prompt answers 500, or with a broken reply. */
+const isTurnedAway = (error: CallError) => mayPass(error) && error.status !== 500 && error.status !== 200;
 
 /** The error for a failure that no other request would be spared, if this is one. */
 export function fatalError(name: string, { address, setBy, reached }: Endpoint, error: CallError): Error | undefined {
@@ -39,6 +44,7 @@ export class Outage {
   /** Of the requests that failed for good. */
   readonly #subjects = new Set<string>();
   #failedRequests = 0;
+  #turnedAway = 0;
   #gaveUp = false;
   #wasSilent = false;
 
@@ -73,9 +79,11 @@ export class Outage {
     this.#gaveUp ||= mayPass(error);
     this.#subjects.add(subject);
     if (error.trouble !== "rejected") this.#failedRequests++;
+    if (isTurnedAway(error)) this.#turnedAway++;
     const isLong =
       this.#failedRequests >= FAILED_REQUESTS_OF_A_LONG_OUTAGE && performance.now() - this.#beganAt >= TIMING.outageMs;
-    if (this.#subjects.size < FAILED_PROMPTS_TO_HALT && !isLong) return fault(`${name} failed (${error.message}).`);
+    const isWide = this.#subjects.size >= FAILED_PROMPTS_TO_HALT || this.#turnedAway >= TURNED_AWAY_TO_HALT;
+    if (!isWide && !isLong) return fault(`${name} failed (${error.message}).`);
     if (error.trouble === "rejected" && !hasEverReplied) {
       return usageError(`${name} rejects every request (${error.message}). Check the model and its settings.`);
     }

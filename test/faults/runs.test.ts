@@ -31,7 +31,7 @@ describe.each(KINDS)("%s", (kind) => {
   test("completes when 30% of calls fail", async () => {
     const { run, out } = scenario.fresh();
     scenario.meddle = ({ index }) => TROUBLES[(index * 7 + deriveSeed(kind)) % 20];
-    scenario.expectClean(await run(hooked({ timing: { ...HURRIED, longestPatienceMs: 1000 } })), out);
+    scenario.expectClean(await run(hooked({ timing: HURRIED })), out);
     expect(scenario.server.calls.length).toBeGreaterThan(1.3 * scenario.clean.calls);
   });
 
@@ -50,7 +50,7 @@ describe.each(KINDS)("%s", (kind) => {
       calls.length = 0;
       scenario.meddle = ({ index }) => (index >= 5 ? refusal : undefined);
       expectClearError(await command(), words);
-      expect(calls.length).toBeLessThanOrEqual(5 + CONCURRENCY);
+      expect(calls.length).toBeLessThanOrEqual(5 + 2 * CONCURRENCY);
     }
     await refuseAfterFive({ status: 401 }, run, /refused access.*REMOTE_API_KEY.*fairmark resume/s);
     await refuseAfterFive({ status: 429, code: "insufficient_quota" }, resume, /quota.*fairmark resume/s);

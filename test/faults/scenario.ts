@@ -33,7 +33,7 @@ export const hooked = (hooks: Hooks): NodeJS.ProcessEnv => ({
 /** Minutes of waiting, in under a second. */
 export const HURRIED = {
   ...{ firstBackoffMs: 2, longestBackoffMs: 20, longestRateLimitBackoffMs: 20 },
-  ...{ firstPatienceMs: 200, leastPatienceMs: 100, longestPatienceMs: 100 },
+  ...{ firstPatienceMs: 300, leastPatienceMs: 300, longestPatienceMs: 300 },
 };
 
 function weightQuestions() {

@@ -51,8 +51,8 @@ const summary = await ev.evaluate({
   metrics: ["bertscore", "rouge-l", ...(judge ? ["judge"] : [])],
   // A fifth of the size of the default encoder for English.
   bertscoreModel: isEnglish ? "hf:distilbert/distilbert-base-uncased" : undefined,
-  passages: 1,
-  maxOutputTokens: 80,
+  // The small model does better, and is quicker, with little to read and to write.
+  ...(positionals.length === 0 && { passages: 1, maxOutputTokens: 80 }),
 });
 for (const [name, { value, low, high }] of Object.entries(summary.metrics)) {
   console.log(`${name}: ${value.toFixed(3)} (95% interval ${low.toFixed(3)} to ${high.toFixed(3)})`);

@@ -1,11 +1,11 @@
 // pass@1 and pass@5 of a model on HumanEval: five sampled programs for each problem, tested in the sandbox.
-//   npx tsx examples/humaneval.ts [MODEL] [--limit 164]
+//   npx tsx examples/humaneval.ts [MODEL] [--limit 164] [--max-output-tokens 512]
 import { parseArgs } from "node:util";
 import { codeEval, evaluateCode, exportRun, loadBenchmark } from "fairmark";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { limit: { type: "string", default: "10" } },
+  options: { limit: { type: "string", default: "10" }, "max-output-tokens": { type: "string" } },
 });
 const [model = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"] = positionals;
 const limit = Number(values.limit);
@@ -20,7 +20,7 @@ const summary = await evaluateCode({
   n: 5,
   temperature: 0.7,
   topP: 0.95,
-  maxOutputTokens: 256,
+  maxOutputTokens: values["max-output-tokens"] ? Number(values["max-output-tokens"]) : undefined,
   ...testing,
   observer: { notice: console.error },
 });

@@ -25,7 +25,7 @@ test("the examples type-check against the built package", async () => {
 });
 
 test("humaneval.ts gives the same pass@k both ways", async () => {
-  const { stdout, run } = await runExample("humaneval.ts", SMALLEST, "--limit=1");
+  const { stdout, run } = await runExample("humaneval.ts", SMALLEST, "--limit=1", "--max-output-tokens=32");
   expect(run).toMatchObject({ title: expect.stringContaining(SMALLEST), counts: { scored: 5 } });
   const figures = stdout.match(/^pass@\d.*?%/gm)?.map((line) => line.replace(" by codeEval", ""));
   expect(figures).toHaveLength(4);

@@ -119,9 +119,10 @@ def preload(names):
 
 
 def installed_packages():
-    folders = [path for path in sys.path if path.endswith(("site-packages", "dist-packages")) and os.path.isdir(path)]
-    names = {name.lower() for path in folders for name in os.listdir(path) if name.endswith((".dist-info", ".egg-info"))}
-    return sorted(name for name in names if name.partition("-")[0] not in INSTALLERS)
+    folders = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    names = {name.lower() for path in folders if os.access(path, os.R_OK) for name in os.listdir(path)}
+    records = [name for name in names if name.endswith((".dist-info", ".egg-info"))]
+    return sorted(name for name in records if name.partition("-")[0] not in INSTALLERS)
 
 
 def prepare_interpreter(work_folder, modules):

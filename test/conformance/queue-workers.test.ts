@@ -61,8 +61,7 @@ describe.concurrent("a queue gives a local run's rows", () => {
     ["humaneval+", "--samples", plus, ...older("HumanEvalPlus-v0.1.9.jsonl.gz")],
     ["mbpp", "--samples", published("mbpp-qwen3-0.6b-base-n10", 40)],
     ["classeval", "--samples", classes, ...older("ClassEval_data-7c66d13.json")],
-    goProject(),
-    ...(FULL_CONFORMANCE ? LANGUAGES : (["js"] as const)).map(inLanguage),
+    ...(FULL_CONFORMANCE ? [goProject(), ...LANGUAGES.map(inLanguage)] : [inLanguage("js")]),
   ])("on %s", async (args, context) => {
     const queue = await queueFor(context);
     // Expected values must be the worker's own. A toolchain's shared files take too long to build again.

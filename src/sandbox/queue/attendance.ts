@@ -107,10 +107,12 @@ export class Attendance {
     const { name, cores, observer } = this.machine;
     const { redis, complain } = this.connection;
     const runBatch = batchRunner(redis, this.run, fitted.sandbox);
-    const report = async (batch: unknown): Promise<Report> => ({
-      worker: name,
-      results: await this.#withoutOwnFaults(await runBatch(batch), fitted),
-    });
+    const report = async (batch: unknown): Promise<Report> => {
+      const results = await runBatch(batch);
+      if (results.some((result) => result !== null && "fault" in result)) await this.#proveAgain(fitted);
+      // What stops a worker, or has broken it, may have ended samples too, so none of their results is trusted.
+      return { worker: name, results: this.#leaving.signal.aborted ? results.map(() => null) : results };
+    };
     this.#client = redis.branch();
     this.#consumer = new Worker(this.run, ({ data }) => report(data), {
       ...bullOptions(this.#client),
@@ -126,15 +128,12 @@ export class Attendance {
   }
 
   /** A machine that has broken would fail batch after batch, faster than the others can test them. */
-  async #withoutOwnFaults(results: Report["results"], fitted: Fitted): Promise<Report["results"]> {
-    const isFault = (result: Report["results"][number]) => result !== null && "fault" in result;
-    if (!results.some(isFault)) return results;
+  #proveAgain(fitted: Fitted): Promise<void> {
     this.#proving ??= fitted
       .proveAgain()
       .catch((error) => this.#refuse(messageOf(error)))
       .finally(() => (this.#proving = undefined));
-    await this.#proving;
-    return this.#leaving.signal.aborted ? results.map((result) => (isFault(result) ? null : result)) : results;
+    return this.#proving;
   }
 
   #stop(): Promise<void> {

@@ -24,7 +24,7 @@ export type { QaOptions } from "./api/qa-options.js";
 export { type QuestionsOptions, type WrittenQuestions, writeQuestions } from "./api/questions.js";
 export { type ConvertedQuestions, type ConvertOptions, convertQuestions } from "./api/questions-convert.js";
 export { type Document, type Reading, type ReadOptions, readDocuments, type Skipped } from "./api/read.js";
-export { type ReportOptions, type WrittenReport, writeReport } from "./api/report.js";
+export { type ReportOptions, renderReport, type WrittenReport, writeReport } from "./api/report.js";
 export { rescoreRun } from "./api/rescore.js";
 export {
   type CaseRecord,

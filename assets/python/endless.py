@@ -16,8 +16,8 @@ import types
 LOOK_AFTER_SECONDS = 0.05
 LOOK_FOR_SECONDS = 0.015
 MOST_VALUES = 5000
-PURE_NAMES = """abs all any bin bool chr dict divmod enumerate filter float hex int isinstance len list map max min oct ord pow
-    print range reversed round set sorted str sum tuple zip""".split()
+PURE_NAMES = """abs all any bin bool chr dict divmod enumerate filter float hex int isinstance len list map max min oct
+    ord pow print range reversed round set sorted str sum tuple zip""".split()
 PURE_BUILTINS = {name: getattr(builtins, name) for name in PURE_NAMES}
 PURE_MATH = dict(vars(math))
 # A handler or a suspended frame keeps state where it cannot be seen, and an import or a class runs other code.

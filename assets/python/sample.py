@@ -8,8 +8,11 @@ import itertools
 import os
 import sys
 
+import endless
+
 TOKEN_BYTES = 16
 MAX_MESSAGE_CHARACTERS = 2000
+ENDLESS = b"endless"
 # No program can write this name.
 GUARD = "<guard>"
 PLAIN_TYPES = frozenset([type(None), bool, int, float, complex, str, bytes])
@@ -134,7 +137,7 @@ def announce_token(channel):
     return token
 
 
-def run(jail, limits, source, tests, attachment, channel, write=os.write, leave=os._exit, execute=exec):
+def run(jail, limits, source, tests, attachment, channel, watched, write=os.write, leave=os._exit, execute=exec):
     """The last three are bound now because a sample can replace what modules hold."""
     try:
         jail.enter(limits)
@@ -143,6 +146,8 @@ def run(jail, limits, source, tests, attachment, channel, write=os.write, leave=
         leave(1)
     compiled = False
     names = {GUARD: guard, "__attachment__": attachment}
+    if watched:
+        endless.watch(names, lambda: (write(channel, ENDLESS), leave(0)))
 
     def program():
         nonlocal compiled
@@ -171,6 +176,8 @@ def read_report(report, status):
     token, rest = report[1 : 1 + TOKEN_BYTES], report[1 + TOKEN_BYTES :]
     if rest.endswith(token):
         return {"passed": True}
+    if rest == ENDLESS:
+        return {"exceeded": "cpu"}
     if rest.count(b"\0") >= 4:
         return {"failed": rest.decode("utf-8", "replace").split("\0", 4)}
     return {"signal": os.WTERMSIG(status)} if os.WIFSIGNALED(status) else {"exitStatus": os.WEXITSTATUS(status)}

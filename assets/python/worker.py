@@ -48,21 +48,26 @@ class Worker:
         limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": job["timeoutSeconds"]}
         preload(job.get("preload", ()))
         if "file" not in job:
-            return self.run_child(job["program"], tests, limits, None)
+            watched = "while" in job["program"] and "preload" not in job
+            result = self.run_child(job["program"], tests, limits, None, watched)
+            # Watching takes a few frames of the stack, which must not be why a sample fails.
+            if watched and result.get("failed", [0, 0])[1] == "RecursionError":
+                return self.run_child(job["program"], tests, limits, None)
+            return result
         try:
             with open(job["file"]["path"], "wb" if job["file"]["access"] == "write" else "rb") as attachment:
                 return self.run_child(job["program"], tests, limits, attachment.fileno())
         except OSError as error:
             return {"fault": str(error)}
 
-    def run_child(self, program, tests, limits, attachment):
+    def run_child(self, program, tests, limits, attachment, watched=False):
         ours, theirs = _socket.socketpair()
         pid = self.jail.fork()
         if pid == 0:
             try:
                 for fd in (ours.fileno(), *self.private_fds):
                     os.close(fd)
-                sample.run(self.jail, limits, program, tests, attachment, theirs.fileno())
+                sample.run(self.jail, limits, program, tests, attachment, theirs.fileno(), watched)
             finally:
                 os._exit(1)
         theirs.close()

@@ -107,7 +107,7 @@ export async function checkHarness(
   testing: Testing,
 ): Promise<ControlFindings> {
   const findings = await (benchmark.controls?.(problems, testing) ??
-    referenceControls(benchmark, problems, testing, set.own));
+    referenceControls(benchmark, problems, testing, { own: set.own }));
   if (set.own) refuseTasks(`${set.path} would give a false score.`, findings.unsound);
   if (Object.keys(findings.excluded).length === problems.length) {
     refuseTasks("No task can be judged, since every reference solution fails on this machine.", findings.excluded);

@@ -5,6 +5,7 @@ import { checkBoundsKnown } from "../report/gate.js";
 import { summarize } from "../report/summary.js";
 import { BudgetSpent } from "../run/budget.js";
 import { type Control, fillRun, type TaskOf } from "../run/loop.js";
+import { INTERVAL_METHOD } from "../stats/interval.js";
 import type { Run, RunShape } from "../store/run.js";
 import type { RunKind } from "./kind.js";
 
@@ -12,7 +13,8 @@ type Reporting<Shape extends RunShape> = Pick<RunKind<Shape>, "describe" | "rows
 
 function recordHeadline<Shape extends RunShape>(run: Run<Shape>, kind: Reporting<Shape>): Summary {
   const summary = summarize(run, kind.describe(run));
-  run.updateHeader({ headline: { title: summary.title, metrics: summary.metrics, counts: summary.counts } });
+  const { title, metrics, counts } = summary;
+  run.updateHeader({ headline: { title, metrics, counts, method: INTERVAL_METHOD } });
   return summary;
 }
 

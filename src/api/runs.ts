@@ -5,6 +5,7 @@ import type { Case, Trial } from "../core/task.js";
 import { type Ceilings, totalTokens, usageOf } from "../core/usage.js";
 import { writeJsonLines } from "../files/write.js";
 import { summarize } from "../report/summary.js";
+import { INTERVAL_METHOD } from "../stats/interval.js";
 import { listHeaders, openRun } from "../store/catalog.js";
 import type { Call, Run, RunHeader } from "../store/run.js";
 import { withResources } from "./complete.js";
@@ -34,8 +35,8 @@ export async function listRuns({ observer }: { observer?: Observer } = {}): Prom
   for (const error of unreadable) observer?.notice?.(messageOf(error));
   const listings: RunListing[] = [];
   for (const { id, name, kind, createdAt, headline } of headers) {
-    // The copy is missing or behind where the process was killed or is still at work.
-    const current = headline && headline.counts.scored === headline.counts.planned;
+    // The copy is missing or behind where the process was killed or is still at work, or its intervals were made otherwise.
+    const current = headline?.method === INTERVAL_METHOD && headline.counts.scored === headline.counts.planned;
     const { title, metrics, counts } = current ? headline : await showRun(id);
     listings.push({ run: id, name, kind, createdAt, title, metrics, counts });
   }

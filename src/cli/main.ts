@@ -41,6 +41,8 @@ const program = new Command("fairmark")
   .description("Evaluates language models, and gives a number that can be trusted.")
   .version(createRequire(import.meta.url)("../../package.json").version)
   .showHelpAfterError("(--help lists the options)")
+  // A mistyped option is echoed, and an address in it may hold a password.
+  .configureOutput({ outputError: (text, write) => write(text.replace(/\/\/\S*@/g, "//***@")) })
   .exitOverride()
   .hook("preAction", async () => (await import("../files/dot-env.js")).loadDotEnv());
 for (const add of COMMANDS) add(program);

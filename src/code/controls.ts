@@ -2,6 +2,7 @@ import { usageError } from "../core/errors.js";
 import type { Score } from "../core/task.js";
 import { someOf } from "../core/wording.js";
 import type { Benchmark, ControlFindings, Problem, Testing } from "./benchmark.js";
+import { checkedOnce } from "./remembered.js";
 import { describeFailure, detailOf } from "./verdict.js";
 
 /** How programs with known verdicts fared on one task's tests, before any model is paid. */
@@ -33,42 +34,47 @@ function whyUnsound({ stub, noCode, reference, stubIsWhole }: Controls): string 
   return undefined;
 }
 
+function whyExcluded({ stub, reference }: Controls): string | undefined {
+  if (reference) return reference.values.passed ? undefined : describeFailure(reference);
+  return detailOf(stub).missingModule ? describeFailure(stub) : undefined;
+}
+
 export function findingsOf(all: readonly Controls[]): ControlFindings {
   const excluded = new Map<string, string>();
   const unsound = new Map<string, string>();
   for (const controls of all) {
-    const { taskId, stub, reference } = controls;
-    const defect = whyUnsound(controls);
-    if (defect) unsound.set(taskId, defect);
-    else if (reference && !reference.values.passed) excluded.set(taskId, describeFailure(reference));
-    else if (!reference && detailOf(stub).missingModule) excluded.set(taskId, describeFailure(stub));
+    const [defect, lack] = [whyUnsound(controls), whyExcluded(controls)];
+    if (defect) unsound.set(controls.taskId, defect);
+    else if (lack) excluded.set(controls.taskId, lack);
   }
   return { excluded: Object.fromEntries(excluded), unsound: Object.fromEntries(unsound) };
 }
 
-/** Judges each task's reference and stub. The user's own problems are tried with no code too. */
+/**
+ * Judges each task's reference and stub. The user's `own` problems are tried with no code too. Only tests that are
+ * `steady`, and so pass tomorrow as they do today, are spared where they have passed before.
+ */
 export async function referenceControls<Details>(
   benchmark: Benchmark<Details>,
   problems: readonly Problem<Details>[],
   testing: Testing,
-  own = false,
+  { own = false, steady = !own }: { own?: boolean; steady?: boolean },
 ): Promise<ControlFindings> {
-  let checked = 0;
-  const controls = problems.map(async (problem): Promise<Controls> => {
+  async function suspect(problem: Problem<Details>): Promise<Controls | undefined> {
     const judge = (solution: string) => benchmark.judge(solution, problem, testing);
     const { taskId, canonicalSolution } = problem;
+    const solution =
+      canonicalSolution === undefined ? undefined : benchmark.fromCompletion(canonicalSolution, problem).solution;
     const [reference, stub, noCode] = await Promise.all([
-      benchmark.judgeReference?.(problem, testing) ??
-        (canonicalSolution === undefined
-          ? undefined
-          : judge(benchmark.fromCompletion(canonicalSolution, problem).solution)),
+      benchmark.judgeReference?.(problem, testing) ?? (solution === undefined ? undefined : judge(solution)),
       judge(benchmark.stub(problem)),
       own ? judge("") : undefined,
     ]);
-    testing.observer?.progress?.("Checking the tests", ++checked, problems.length);
-    return { taskId, reference, stub, noCode, stubIsWhole: true };
-  });
-  return findingsOf(await Promise.all(controls));
+    const controls = { taskId, reference, stub, noCode, stubIsWhole: true };
+    return whyUnsound(controls) || whyExcluded(controls) ? controls : undefined;
+  }
+  const suspects = await checkedOnce(problems, testing, suspect, steady);
+  return findingsOf(suspects.map(([, controls]) => controls));
 }
 
 /** Names the first task with its reason, and then the rest. */

@@ -1,9 +1,5 @@
-import { existsSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
 import { fault } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
-import type { Score } from "../core/task.js";
-import { attachmentPath } from "../sandbox/attachments.js";
 import { type Attachment, type Execution, HIGHEST_LIMITS, type Job } from "../sandbox/sandbox.js";
 import type { Problem, Testing } from "./benchmark.js";
 
@@ -70,20 +66,4 @@ export async function checkSuite(
       `The expected values of ${problem.taskId} cannot be read from the cache. Delete its folder "expected".`,
     );
   return execution;
-}
-
-/** Judging the references takes longer than judging most samples, so a pass is remembered beside the expected values. */
-export async function referenceOnce(
-  problem: PlusProblem,
-  testing: Testing,
-  judge: () => Promise<Score>,
-): Promise<Score> {
-  // What this machine remembers does not vouch for a queue's workers.
-  if (testing.sandbox.queue) return judge();
-  const path = attachmentPath(expectedValues(problem, "plus_input"), testing.sandbox.python.version, [DRIVER]);
-  const marker = `${path}.passed-in-${testing.timeoutSeconds}s`;
-  if (existsSync(marker)) return { values: { passed: 1 } };
-  const score = await judge();
-  if (score.values.passed) await writeFile(marker, "");
-  return score;
 }

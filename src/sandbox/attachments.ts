@@ -24,7 +24,7 @@ function driverDigest(name: string): string {
   return digest;
 }
 
-export const attachmentPath = ({ digest }: Attachment, pythonVersion: string, drivers: Job["preload"] = []): string =>
+const attachmentPath = ({ digest }: Attachment, pythonVersion: string, drivers: Job["preload"] = []): string =>
   cachePath("expected", digestOf(digest, pythonVersion, drivers.map(driverDigest)));
 
 const stampOf = (path: string): Promise<string> =>

@@ -1,6 +1,9 @@
 import { groupBy, mean, sum } from "../core/collections.js";
 import type { Estimate } from "../core/summary.js";
 
+/** Raised whenever the same scores would give another interval, so that stored copies are not shown. */
+export const INTERVAL_METHOD = 2;
+
 export const Z_95 = 1.959963984540054;
 
 /** What stands for `Z_95` where the spread is itself estimated (Abramowitz and Stegun 26.7.5). */

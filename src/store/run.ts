@@ -37,7 +37,7 @@ export interface RunHeader<Settings = unknown, Facts = unknown> extends RunTerms
   /** Why the last attempt stopped early. */
   stopped?: string;
   /** A copy from the last summary, so that listing runs need not read their trials. */
-  headline?: Pick<Summary, "title" | "metrics" | "counts">;
+  headline?: Pick<Summary, "title" | "metrics" | "counts"> & { method?: number };
 }
 
 export interface Call {

@@ -122,7 +122,7 @@ describe("damage changes no result in the cache of", () => {
 
   test("controls", async () => {
     const problems = ["sound", "broken"].map((taskId) => ({ taskId, prompt: taskId }) as Problem);
-    const testing = { sandbox: { versions: {} }, timeoutSeconds: 1 } as Testing;
+    const testing = { sandbox: { python: {}, versions: {} }, timeoutSeconds: 1 } as Testing;
     const check = async ({ taskId }: Problem) => (taskId === "broken" ? "it fails" : undefined);
     await expectSameUnderDamage(/^controls/, () => checkedOnce(problems, testing, check));
   });

@@ -158,7 +158,8 @@ export const classEval: Benchmark<Details> = {
   },
 
   async controls(problems, testing) {
-    const findings = await referenceControls(classEval, problems, testing);
+    // Some of its tests hang on today's date.
+    const findings = await referenceControls(classEval, problems, testing, { steady: false });
     const lacking = Object.entries(findings.excluded).filter(([, reason]) => reason.startsWith("ModuleNotFoundError"));
     if (lacking.length > 0 && !testing.sandbox.python.chosen) {
       throw usageError(

@@ -4,7 +4,7 @@ import { sha256 } from "../../core/hash.js";
 import { githubFile } from "../../files/download.js";
 import { fieldOf, optionalText, parseJsonRecords, requiredText } from "../../files/records.js";
 import type { Benchmark, BenchmarkFile, Problem } from "../benchmark.js";
-import { checkSuite, type PlusDetails, referenceOnce } from "../expected-values.js";
+import { checkSuite, type PlusDetails } from "../expected-values.js";
 import { stubFunction } from "../extract/opening.js";
 import { scoreOf } from "../verdict.js";
 import { humanEval } from "./humaneval.js";
@@ -73,8 +73,6 @@ export const humanEvalPlus: Benchmark<PlusDetails> = {
   metrics: [{ name: "base-", value: "base", field: "base_passed" }],
   read,
   judge,
-  judgeReference: (problem, testing) =>
-    referenceOnce(problem, testing, () => judge(problem.details.solution, problem, testing)),
 };
 
 export const mbppPlus: Benchmark<PlusDetails> = {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { evaluateCode } from "../src/api/code.js";
+import { evaluateCode } from "../src/api/code/evaluate.js";
 import { listRuns, resumeRun } from "../src/api/runs.js";
 import type { Summary } from "../src/core/summary.js";
 import { totalTokens } from "../src/core/usage.js";

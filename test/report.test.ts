@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { renderReport, type WrittenReport, writeReport } from "../src/api/report.js";
+import { renderReport, type WrittenReport, writeReport } from "../src/api/report/write.js";
 import { itemAt } from "../src/core/collections.js";
 import type { Message } from "../src/core/model.js";
 import { packagePath } from "../src/files/places.js";

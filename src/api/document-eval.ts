@@ -8,15 +8,16 @@ import type { QaOutput } from "../qa/system.js";
 import { outline } from "../report/outline.js";
 import { formatSummary, printable } from "../report/terminal.js";
 import type { RetrievalOptions, SearchType } from "../retrieval/settings.js";
+import type { AnswerOptions } from "./answers/options.js";
+import { checkChoice } from "./checks.js";
+import type { DataSource } from "./corpus/held-index.js";
 import { type LogFormat, type RunLog, runLog, writeLogs } from "./logs.js";
 import type { ModelOptions } from "./model-options.js";
-import { checkChoice, type RunOptions } from "./options.js";
-import { evaluateAnswers } from "./qa-answers.js";
-import type { DataSource } from "./qa-index.js";
-import type { QaOptions } from "./qa-options.js";
-import { writeQuestions } from "./questions.js";
+import type { RunOptions } from "./options.js";
+import { evaluateAnswers } from "./qa/evaluate.js";
+import type { QaOptions } from "./qa/options.js";
+import { writeQuestions } from "./questions/write.js";
 import type { CaseRecord } from "./runs.js";
-import type { AnswerOptions } from "./score-answers.js";
 
 /** Each method takes these too, for that one call. */
 export interface DocumentEvalOptions

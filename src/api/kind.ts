@@ -3,11 +3,12 @@ import type { Summary } from "../core/summary.js";
 import type { Description } from "../report/summary.js";
 import type { Control } from "../run/loop.js";
 import type { Run, RunShape } from "../store/run.js";
-import type { TestOptions } from "./code.js";
+import type { AnswerOptions } from "./answers/options.js";
+import type { TestOptions } from "./code/evaluate.js";
+import type { CorpusOptions } from "./corpus/held-index.js";
 import type { BudgetOptions, TermOptions } from "./options.js";
-import type { CorpusOptions } from "./qa-index.js";
-import type { SystemOptions } from "./qa-options.js";
-import type { AnswerOptions } from "./score-answers.js";
+import type { SystemOptions } from "./qa/options.js";
+import type { AnyTask } from "./task/run.js";
 
 /** A run cannot store an object, a function or a written-out key, so these take them again. */
 export interface ResumeOptions
@@ -17,6 +18,8 @@ export interface ResumeOptions
     Omit<CorpusOptions, "chunkSize" | "device"> {
   model?: ModelSource;
   judge?: ModelSource;
+  /** For a run of `runTask`. */
+  task?: AnyTask;
   concurrency?: number;
   workers?: number;
   /** For a code run. The default is the run's own queue, if it had one, and `false` tests on this machine. */

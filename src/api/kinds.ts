@@ -3,11 +3,11 @@ import type { Run } from "../store/run.js";
 import type { RunKind } from "./kind.js";
 
 const KINDS: Record<string, () => Promise<RunKind>> = {
-  code: async () => (await import("./code.js")).codeKind,
-  qa: async () => (await import("./qa.js")).qaKind,
-  questions: async () => (await import("./questions.js")).questionsKind,
-  score: async () => (await import("./score.js")).scoreKind,
-  task: async () => (await import("./task.js")).taskKind,
+  code: async () => (await import("./code/evaluate.js")).codeKind,
+  qa: async () => (await import("./qa/retrieval.js")).qaKind,
+  questions: async () => (await import("./questions/write.js")).questionsKind,
+  score: async () => (await import("./score/evaluate.js")).scoreKind,
+  task: async () => (await import("./task/run.js")).taskKind,
 };
 
 export function kindOfRun({ header }: Run): Promise<RunKind> {

@@ -4,7 +4,7 @@ import type { Observer } from "../core/progress.js";
 import { loadDotEnv } from "../files/dot-env.js";
 import { SECRET_NAME, storableName } from "../models/names.js";
 import { openModel } from "../models/open.js";
-import { COUNT, checkNumber } from "./options.js";
+import { COUNT, checkNumber } from "./checks.js";
 
 /** For any call that uses a model, be it a judge or an embedder. */
 export interface CallOptions {

@@ -6,6 +6,7 @@ import { checkOutputPath } from "../files/write.js";
 import { storableName } from "../models/names.js";
 import type { Control } from "../run/loop.js";
 import type { RunTerms } from "../store/run.js";
+import { COUNT, checkNumber } from "./checks.js";
 
 /** The most that one call of the library may spend on a run. Replies from the cache are free. */
 export interface BudgetOptions {
@@ -32,38 +33,6 @@ export interface RunOptions extends Control, TermOptions {
   seed?: number;
   /** Only the first so many cases. */
   limit?: number;
-}
-
-interface Range {
-  min?: number;
-  above?: number;
-  max?: number;
-  whole?: boolean;
-}
-
-export const COUNT: Range = { whole: true, min: 1 };
-
-export function checkNumber(name: string, value: number | undefined, { min, above, max, whole }: Range): void {
-  if (value === undefined) return;
-  const isNumber = whole ? Number.isSafeInteger(value) : Number.isFinite(value);
-  if (isNumber && value >= (min ?? value) && value <= (max ?? value) && value > (above ?? -Infinity)) return;
-  const limits = [
-    min !== undefined && `at least ${min}`,
-    above !== undefined && `above ${above}`,
-    max !== undefined && `at most ${max}`,
-  ];
-  const wanted = [whole ? "a whole number" : "a number", ...limits.filter(Boolean)].join(", ");
-  throw usageError(`${name} must be ${wanted}; got ${value}.`);
-}
-
-export function checkChoice<Choice extends string>(
-  name: string,
-  value: string | undefined,
-  choices: readonly Choice[],
-): asserts value is Choice | undefined {
-  if (value !== undefined && !choices.includes(value as Choice)) {
-    throw usageError(`${name} must be one of ${choices.join(", ")}; got "${value}".`);
-  }
 }
 
 const AT_MOST_ONE = /pass@|^(?:accuracy|rouge-|bertscore|judge|faithfulness|abstention|wrongly-|recall@|mrr|f1|exact-)/;

@@ -22,9 +22,9 @@ interface Rescoring {
 }
 
 const BY_KIND: Record<string, Rescoring> = {
-  code: { takes: ["k", "timeoutSeconds", "python"], load: async () => (await import("./code-rescore.js")).rescoreCode },
-  score: { takes: FOR_ANSWERS, load: async () => (await import("./score.js")).rescorePairs },
-  qa: { takes: [...FOR_ANSWERS, "set", "diagnose"], load: async () => (await import("./qa-rescore.js")).rescoreQa },
+  code: { takes: ["k", "timeoutSeconds", "python"], load: async () => (await import("./code/rescore.js")).rescoreCode },
+  score: { takes: FOR_ANSWERS, load: async () => (await import("./score/evaluate.js")).rescorePairs },
+  qa: { takes: [...FOR_ANSWERS, "set", "diagnose"], load: async () => (await import("./qa/rescore.js")).rescoreQa },
 };
 
 const flagOf = (option: string) =>

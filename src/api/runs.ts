@@ -8,11 +8,12 @@ import { summarize } from "../report/summary.js";
 import { INTERVAL_METHOD } from "../stats/interval.js";
 import { listHeaders, openRun } from "../store/catalog.js";
 import type { Call, Run, RunHeader } from "../store/run.js";
+import { COUNT, checkNumber } from "./checks.js";
 import { withResources } from "./complete.js";
 import type { ResumeOptions } from "./kind.js";
 import { kindOfRun } from "./kinds.js";
 import { runLog, writeLogs } from "./logs.js";
-import { COUNT, checkNumber, checkRunOptions } from "./options.js";
+import { checkRunOptions } from "./options.js";
 
 export interface RunListing extends Pick<Summary, "run" | "name" | "kind" | "title" | "metrics" | "counts"> {
   createdAt: string;

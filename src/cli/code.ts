@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CodeOptions } from "../api/code.js";
+import type { CodeOptions } from "../api/code/evaluate.js";
 import {
   type ModelFlags,
   modelOptionsOf,
@@ -41,7 +41,10 @@ export function addCode(program: Command): void {
     .option("--queue <address>", 'have "fairmark worker" test them on other machines, through redis://…')
     .addHelpText("after", EXAMPLES);
   withRunOptions(withModelOptions(command)).action(async (benchmark: string, flags: CodeFlags) => {
-    const [{ evaluateCode }, { printRun }] = await Promise.all([import("../api/code.js"), import("./output.js")]);
+    const [{ evaluateCode }, { printRun }] = await Promise.all([
+      import("../api/code/evaluate.js"),
+      import("./output.js"),
+    ]);
     await printRun(flags, (control) =>
       evaluateCode({ ...flags, ...modelOptionsOf(flags), benchmark, timeoutSeconds: flags.timeout, ...control }),
     );

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ExportOptions, ExportResult } from "../api/export.js";
+import type { ExportOptions, ExportResult } from "../api/export/export.js";
 import { counted } from "../core/wording.js";
 import { withJsonOption } from "./options.js";
 import type { OutputFlags } from "./output.js";
@@ -36,7 +36,7 @@ export function addExport(program: Command): void {
     .addHelpText("after", HELP);
   withJsonOption(command).action(async (run: string, flags: ExportOptions & OutputFlags) => {
     const [{ exportRun }, { attended, printResult }] = await Promise.all([
-      import("../api/export.js"),
+      import("../api/export/export.js"),
       import("./output.js"),
     ]);
     printResult(flags, await attended((control) => exportRun(run, { ...flags, ...control })), formatExport);

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { QaOptions } from "../api/qa-options.js";
+import type { QaOptions } from "../api/qa/options.js";
 import { DEFAULT_CHUNK_CHARACTERS, DEFAULT_EMBEDDINGS, DEFAULT_RERANKER, SEARCH_TYPES } from "../retrieval/settings.js";
 import { type ModelFlags, modelOptionsOf, parseNumber, withModelOptions, withRunOptions } from "./options.js";
 import type { OutputFlags } from "./output.js";
@@ -81,8 +81,8 @@ export function addQa(program: Command): void {
   withAnswerOptions(command, "bertscore,rouge-l and, judged by --judge or --model, the last two", "faithfulness");
   withRunOptions(withModelOptions(command)).action(async (set: string, flags: QaFlags) => {
     const evaluate = flags.retrievalOnly
-      ? (await import("../api/qa.js")).evaluateRetrieval
-      : (await import("../api/qa-answers.js")).evaluateAnswers;
+      ? (await import("../api/qa/retrieval.js")).evaluateRetrieval
+      : (await import("../api/qa/evaluate.js")).evaluateAnswers;
     const { printRun } = await import("./output.js");
     await printRun(flags, (control) =>
       evaluate({ ...flags, ...modelOptionsOf(flags), ...endpointOptionsOf(flags), ...control, set }),

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { QuestionsOptions } from "../api/questions.js";
-import type { ConvertedQuestions } from "../api/questions-convert.js";
+import type { ConvertedQuestions } from "../api/questions/convert.js";
+import type { QuestionsOptions } from "../api/questions/options.js";
 import { counted } from "../core/wording.js";
 import { DEFAULT_CHUNK_CHARACTERS, SEARCH_TYPES } from "../retrieval/settings.js";
 import {
@@ -39,7 +39,7 @@ function formatConverted({ questions, path, stale }: ConvertedQuestions): string
 
 async function convert(from: string, docs: string[], flags: QuestionsFlags): Promise<void> {
   const [{ convertQuestions }, { attended, printResult }] = await Promise.all([
-    import("../api/questions-convert.js"),
+    import("../api/questions/convert.js"),
     import("./output.js"),
   ]);
   const options = { from, out: flags.out, docs: docs.length > 0 ? docs : undefined };
@@ -47,7 +47,10 @@ async function convert(from: string, docs: string[], flags: QuestionsFlags): Pro
 }
 
 async function write(docs: string[], flags: QuestionsFlags): Promise<void> {
-  const [{ writeQuestions }, { printRun }] = await Promise.all([import("../api/questions.js"), import("./output.js")]);
+  const [{ writeQuestions }, { printRun }] = await Promise.all([
+    import("../api/questions/write.js"),
+    import("./output.js"),
+  ]);
   await printRun(
     flags,
     async (control) => (await writeQuestions({ ...flags, ...modelOptionsOf(flags), docs, ...control })).summary,

@@ -20,7 +20,7 @@ export function addRead(program: Command): void {
       .argument("<sources...>", "files, folders or URLs: PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown or text"),
   ).action(async (sources: string[], flags: OutputFlags) => {
     const [{ readDocuments }, { attended, printResult }] = await Promise.all([
-      import("../api/read.js"),
+      import("../api/corpus/read.js"),
       import("./output.js"),
     ]);
     const reading = await attended((control) => readDocuments(sources, control));

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { WrittenReport } from "../api/report.js";
+import type { WrittenReport } from "../api/report/write.js";
 import { withJsonOption } from "./options.js";
 import type { OutputFlags } from "./output.js";
 
@@ -18,7 +18,10 @@ export function addReport(program: Command): void {
     .argument("<run...>", 'an id, a unique prefix of one, a name, "latest", or the file of a question set')
     .option("--out <file.html>", "where to write it (default: report-ID.html)");
   withJsonOption(command).action(async (runs: string[], flags: OutputFlags & { out?: string }) => {
-    const [{ writeReport }, { printResult }] = await Promise.all([import("../api/report.js"), import("./output.js")]);
+    const [{ writeReport }, { printResult }] = await Promise.all([
+      import("../api/report/write.js"),
+      import("./output.js"),
+    ]);
     printResult(flags, await writeReport({ runs, out: flags.out }), formatWritten);
   });
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { ScoreOptions } from "../api/score.js";
+import type { ScoreOptions } from "../api/score/evaluate.js";
 import { parseList, parseNumber, withCallOptions, withRunOptions } from "./options.js";
 import type { OutputFlags } from "./output.js";
 
@@ -44,7 +44,10 @@ export function addScore(program: Command): void {
   for (const option of sampling) command.addOption(option);
 
   withRunOptions(withCallOptions(command)).action(async (pairs: string, flags: ScoreOptions & OutputFlags) => {
-    const [{ scoreInto }, { printRun }] = await Promise.all([import("../api/score.js"), import("./output.js")]);
+    const [{ scoreInto }, { printRun }] = await Promise.all([
+      import("../api/score/evaluate.js"),
+      import("./output.js"),
+    ]);
     await printRun(flags, (control) => {
       for (const option of sampling.filter((given) => given.attributeName() in flags)) {
         control.observer?.notice?.(

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openIndex } from "../../src/api/open-index.js";
-import { writeQuestions } from "../../src/api/questions.js";
-import { convertQuestions } from "../../src/api/questions-convert.js";
+import { openIndex } from "../../src/api/corpus/open-index.js";
+import { convertQuestions } from "../../src/api/questions/convert.js";
+import { writeQuestions } from "../../src/api/questions/write.js";
 import { readQuestionSet } from "../../src/questions/read-set.js";
 import { drawExcerpts, WHOLE_CORPUS } from "../../src/questions/write/sampling.js";
 import { FULL_CONFORMANCE, outsideData, scratchFolder } from "../support/files.js";

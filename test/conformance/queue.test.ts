@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, type TestContext, test } from "vitest";
-import { evaluateCode } from "../../src/api/code.js";
-import { codeEval } from "../../src/api/code-eval.js";
-import { runWorker } from "../../src/api/worker.js";
+import { codeEval } from "../../src/api/code/code-eval.js";
+import { evaluateCode } from "../../src/api/code/evaluate.js";
+import { runWorker } from "../../src/api/code/worker.js";
 import { packagePath } from "../../src/files/places.js";
 import { fairmark, fairmarkJson } from "../support/command.js";
 import { FULL_CONFORMANCE, readJsonLines, scratchFolder } from "../support/files.js";
@@ -118,8 +118,8 @@ describe.concurrent("the verdicts are a clean run's", () => {
 
 test("a program that stops its worker and its run while Redis is away ends by itself", async (context) => {
   const queue = await queueFor(context);
-  const script = `import { runWorker } from "./dist/api/worker.js";
-    import { codeEval } from "./dist/api/code-eval.js";
+  const script = `import { runWorker } from "./dist/api/code/worker.js";
+    import { codeEval } from "./dist/api/code/code-eval.js";
     const stopping = new AbortController();
     process.once("SIGTERM", () => stopping.abort());
     const observer = { notice: console.log, progress: console.log };

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { renderReport, writeReport } from "../../src/api/report.js";
+import { renderReport, writeReport } from "../../src/api/report/write.js";
 import { evaluateAnswers, evaluateCode, runTask } from "../../src/index.js";
 import { launchBrowser, openReport } from "../support/browser.js";
 import { outsideData, readJsonLines, scratchFolder } from "../support/files.js";

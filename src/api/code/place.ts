@@ -1,0 +1,127 @@
+import type { Benchmark, Problem } from "../../code/benchmark.js";
+import { benchmarkNamed } from "../../code/problems.js";
+import { problemsOf } from "../../code/task.js";
+import { kindOf, messageOf, usageError } from "../../core/errors.js";
+import type { Control } from "../../run/loop.js";
+import { decisiveVersions, differences, isJailed, type Versions } from "../../sandbox/likeness.js";
+import { type CheckedSandbox, openSandbox, type SandboxOptions, type Serving } from "../../sandbox/open.js";
+import type { Run } from "../../store/run.js";
+import type { CodeShape } from "./summary.js";
+
+/** Where samples are tested. */
+export interface PlaceOptions extends SandboxOptions {
+  /** The `redis://` or `rediss://` address of a queue, whose workers then test them. */
+  queue?: string | false;
+}
+
+type Place = Pick<CodeShape["settings"], "python" | "sandbox" | "queue">;
+
+interface StartingSandbox {
+  ready(problems: readonly Problem[]): Promise<CheckedSandbox>;
+  close(): Promise<void>;
+}
+
+export async function openSandboxHere(
+  benchmark: Benchmark,
+  options: SandboxOptions & Serving & Control,
+): Promise<CheckedSandbox> {
+  if (!benchmark.languages) return (benchmark.openSandbox ?? openSandbox)(options);
+  return (await import("../../sandbox/toolchains/all.js")).openToolchainSandbox(options);
+}
+
+/** With a queue, `--python` names the interpreter that the workers' must be like. */
+async function versionsOfPython({ python, signal }: SandboxOptions): Promise<Versions> {
+  if (python === undefined) return {};
+  // Only the self-check's own programs run in it.
+  const { versions, close } = await openSandbox({ python, signal, workers: 1, sandbox: false });
+  await close();
+  const { sandbox: _, ...ofInterpreter } = versions;
+  return ofInterpreter;
+}
+
+/**
+ * This machine's interpreters start at once, while the files are read. A queue's workers are waited for only once the
+ * problems are known. They must have the versions in `wanted`.
+ */
+export function startSandbox(name: string, options: PlaceOptions & Control, wanted?: Versions): StartingSandbox {
+  const benchmark = benchmarkNamed(name);
+  const { queue = false, sandbox = true, observer, signal } = options;
+  let opening = queue === false ? openSandboxHere(benchmark, options) : undefined;
+  opening?.catch(() => {});
+  async function openQueue(problems: readonly Problem[]) {
+    const { openQueueSandbox } = await import("../../sandbox/queue/coordinator.js");
+    return openQueueSandbox(String(queue), {
+      ...{ benchmark: name, needs: benchmark.needs?.(problems) ?? [], observer, signal },
+      wanted: wanted ?? (await versionsOfPython(options)),
+      allowsUnjailed: !sandbox,
+    });
+  }
+  return {
+    ready: (problems) => (opening ??= openQueue(problems)),
+    close: async () => (await opening?.catch(() => undefined))?.close(),
+  };
+}
+
+/** What a run stores of its sandbox. */
+export const placeOf = ({ python, versions, queue }: CheckedSandbox): Place => ({
+  python: python.path,
+  sandbox: isJailed(versions),
+  queue: queue?.address,
+});
+
+/** A stored run's place, but for what `options` change. */
+export function placeAgain(stored: CodeShape["settings"], options: PlaceOptions & Control): PlaceOptions & Control {
+  const { queue = stored.queue ?? false, workers = stored.workers, signal, observer } = options;
+  // Neither an interpreter's path nor leave to run unjailed carries over between this machine and others.
+  const wasHere = stored.queue === undefined;
+  const staysHere = wasHere && queue === false;
+  const sandbox = stored.sandbox || wasHere !== (queue === false);
+  return {
+    queue,
+    workers,
+    signal,
+    observer,
+    sandbox,
+    python: options.python ?? (staysHere ? stored.python : undefined),
+  };
+}
+
+/** Where a run goes on. Its verdicts make one figure, so another place must be like the first. */
+export async function reopenSandbox(
+  run: Run<CodeShape>,
+  options: PlaceOptions & Control,
+  own: (starting: StartingSandbox) => StartingSandbox,
+): Promise<CheckedSandbox> {
+  const { id, settings, versions } = run.header;
+  const benchmark = benchmarkNamed(settings.benchmark);
+  const problems = problemsOf(run.cases.values());
+  const starting = own(startSandbox(settings.benchmark, placeAgain(settings, options), versions));
+  const sandbox = await starting.ready(problems).catch((error) => {
+    if (settings.queue === undefined || options.queue !== undefined || kindOf(error) !== "usage") throw error;
+    throw usageError(
+      `${messageOf(error)} That is the run's own queue: --queue names another, and --no-queue tests here.`,
+    );
+  });
+  if (!sandbox.queue) {
+    // A toolchain that has gone or broken since is named before any spending.
+    const needs = benchmark.languages ? benchmark.needs?.(problems) : [];
+    await Promise.all((needs ?? []).map((need) => benchmark.prove?.(need, sandbox)));
+    const unlike = differences(decisiveVersions(sandbox.versions, benchmark.languages !== undefined), versions);
+    if (settings.queue !== undefined && unlike.length > 0) {
+      throw usageError(
+        `This machine is unlike the workers of run ${id}: it has ${unlike.join("; ")}. ` +
+          `"fairmark rescore ${id} --no-queue" tests all its samples here.`,
+      );
+    }
+  }
+  run.updateHeader({ settings: { ...settings, ...placeOf(sandbox) } });
+  return sandbox;
+}
+
+/** Keeps in the run the names of the workers that test its samples. */
+export function recordWorkers(run: Run<CodeShape>, { queue }: CheckedSandbox): void {
+  queue?.onWorker((name) => {
+    const { facts } = run.header;
+    run.updateHeader({ facts: { ...facts, workers: [...(facts.workers ?? []), name] } });
+  });
+}

@@ -1,0 +1,167 @@
+import type { ControlFindings, FurtherMetric, Opening } from "../../code/benchmark.js";
+import { benchmarkNamed } from "../../code/problems.js";
+import type { CodeOutput, Expected, Generation } from "../../code/task.js";
+import { resultOf } from "../../code/verdict.js";
+import { groupBy, mean, sum, tally } from "../../core/collections.js";
+import type { Case, Trial } from "../../core/task.js";
+import { counted, someOf } from "../../core/wording.js";
+import type { MetricDefinition, MetricDefinitions } from "../../report/metrics.js";
+import type { Description } from "../../report/summary.js";
+import { passAtK } from "../../stats/pass-at-k.js";
+import type { Run } from "../../store/run.js";
+import type { StoredModel } from "../model-options.js";
+
+export interface CodeShape {
+  settings: {
+    /** The benchmark whose rules the problems follow. */
+    benchmark: string;
+    problems: string;
+    samples?: string;
+    model?: StoredModel & Generation;
+    k: number[];
+    timeoutSeconds: number;
+    python: string;
+    workers?: number;
+    sandbox: boolean;
+    /** The address, without its password, of the queue whose workers test the samples. `python` is then theirs. */
+    queue?: string;
+  };
+  facts: ControlFindings & { title: string; taskCount: number; workers?: string[] };
+  input: Opening;
+  expected: Expected;
+  output: CodeOutput;
+}
+
+const CUT_OFF_SHARE_WORTH_A_WARNING = 0.05;
+
+const isPassAtK = ({ name }: FurtherMetric) => name === "" || name.endsWith("-");
+
+/** A task that faults left with fewer than k scored samples has no pass@k. */
+export function passMetrics(
+  ks: readonly number[],
+  metric: FurtherMetric,
+  excluded: ReadonlySet<string> = new Set(),
+): MetricDefinitions {
+  const { name, value, inParts } = metric;
+  const defined = (fewest: number, reduce: (values: readonly number[]) => number): MetricDefinition => ({
+    value,
+    inParts,
+    reduce: (values, taskId) => (excluded.has(taskId) || values.length < fewest ? undefined : reduce(values)),
+  });
+  if (!isPassAtK(metric)) return { [name]: defined(1, mean) };
+  return Object.fromEntries(
+    ks.map((k) => [`${name}pass@${k}`, defined(k, (values) => passAtK(values.length, sum(values), k))]),
+  );
+}
+
+/** Over the tasks that could be judged and, where some could not, over all tasks too, as papers give it. */
+function metricsOf({ k, benchmark }: CodeShape["settings"], excluded: ReadonlySet<string>): MetricDefinitions {
+  const metrics = [{ name: "", value: "passed" }, ...(benchmarkNamed(benchmark).metrics ?? [])];
+  const judged = metrics.map((metric) => passMetrics(k, metric, excluded));
+  const all = metrics.map((metric) => passMetrics(k, { ...metric, name: `all-${metric.name}` }));
+  return Object.assign({}, ...judged, ...(excluded.size > 0 ? all : []));
+}
+
+function titleOf({ header: { settings, facts }, cases, trials }: Run<CodeShape>): string {
+  const tasks =
+    cases.size < facts.taskCount ? `a subset: ${cases.size} of ${facts.taskCount} tasks` : counted(cases.size, "task");
+  const sizes = [...groupBy(trials, ({ caseId }) => caseId).values()].map(({ length }) => length).sort((a, b) => a - b);
+  const [fewest = 0, most = 0] = [sizes[0], sizes.at(-1)];
+  const samples = `${fewest < most ? `${fewest} to ` : ""}${counted(most, "sample")} each`;
+  return `${facts.title} (${tasks}), ${settings.model?.name ?? settings.samples}, ${samples}`;
+}
+
+function cutOffWarning(trials: readonly Trial<CodeOutput>[]): string[] {
+  const finishes = trials.flatMap(({ output }) => (output && "finish" in output ? output.finish : []));
+  const share = finishes.filter((finish) => finish === "length").length / finishes.length;
+  if (!(share > CUT_OFF_SHARE_WORTH_A_WARNING)) return [];
+  return [
+    `${Math.round(100 * share)}% of the replies were cut off at the token limit. A higher --max-output-tokens may raise the score.`,
+  ];
+}
+
+function emptyBodiesWarning(run: Run<CodeShape>): string[] {
+  const { promptStyle, stripPrompt } = run.header.settings.model ?? {};
+  if (promptStyle !== "completion" || stripPrompt) return [];
+  const replies = run.trials.flatMap((trial) => {
+    const endsInsideBlock = /\n[ \t]+\S.*\n$/.test(run.caseOf(trial).input.prompt);
+    return endsInsideBlock && trial.output && "reply" in trial.output ? trial.output.reply : [];
+  });
+  const empty = replies.filter((reply) => !/^\s*[ \t]\S/.test(reply)).length;
+  if (2 * empty <= replies.length) return [];
+  return [
+    `${empty} of ${replies.length} completions left the function empty. The prompt's last line break can cause that: try --strip-prompt.`,
+  ];
+}
+
+function missingModulesNote(run: Run<CodeShape>): string[] {
+  const modules = Object.entries(
+    tally(run.trials.flatMap(({ scores }) => (scores.tests?.detail?.missingModule as string | undefined) ?? [])),
+  );
+  if (modules.length === 0) return [];
+  const names = someOf(modules.map(([name, count]) => `${name} (${count})`));
+  return [
+    `Samples could not import ${names}. To allow a package, install it for ${run.header.settings.python}, or choose --python.`,
+  ];
+}
+
+export function describeCodeRun(run: Run<CodeShape>): Description {
+  const { settings, facts } = run.header;
+  const excluded = new Set(Object.keys(facts.excluded));
+  const sampledGreedily = settings.model?.temperature === 0 && run.trials.length > run.cases.size;
+  return {
+    title: titleOf(run),
+    metrics: metricsOf(settings, excluded),
+    // A plus benchmark words some prompts anew, and its tasks are still the base benchmark's.
+    identify: ({ id, input, expected }: Case<Opening, Expected>) => ({
+      asked: [id, input.entryPoint],
+      key: expected.reference,
+    }),
+    counts: { tasks: run.cases.size, excluded: excluded.size },
+    warnings: [
+      ...cutOffWarning(run.trials),
+      ...emptyBodiesWarning(run),
+      ...(sampledGreedily
+        ? ["At temperature 0 a task's samples are all alike, so pass@k tells no more than pass@1."]
+        : []),
+      ...Object.entries(facts.unsound).map(([taskId, reason]) => `${taskId} proves nothing: ${reason}.`),
+    ],
+    notes: [
+      ...Object.entries(facts.excluded).map(
+        ([taskId, reason]) =>
+          `${taskId} is left out, since its reference or its tests fail on this machine: ${reason}.`,
+      ),
+      ...missingModulesNote(run),
+      ...(facts.workers
+        ? [`Tested through a queue by ${counted(facts.workers.length, "worker")}: ${someOf(facts.workers, 3)}.`]
+        : []),
+      ...(settings.sandbox ? [] : ["The samples ran without the sandbox."]),
+    ],
+  };
+}
+
+function fieldsOf(task_id: string, output?: CodeOutput): Record<string, unknown> {
+  if (!output) return { task_id };
+  if ("row" in output) return output.row;
+  // human-eval needs a completion in every row, also where the reply held no code.
+  const { reply, solution = "", completion = solution === "" ? "" : undefined } = output;
+  return { task_id, completion, reply, solution };
+}
+
+/** human-eval's results layout. A trial that has no verdict has `passed: null`, never `false`. */
+export function* codeRows(run: Run<CodeShape>): Generator<Record<string, unknown>> {
+  const { metrics = [] } = benchmarkNamed(run.header.settings.benchmark);
+  for (const { caseId, output, scores, fault } of run.trials) {
+    const result = scores.tests ? resultOf(scores.tests) : `not scored${fault ? `: ${fault}` : ""}`;
+    const further = metrics.flatMap((metric) => {
+      const value = scores.tests?.values[metric.value];
+      return metric.field ? [[metric.field, value === undefined ? null : isPassAtK(metric) ? value === 1 : value]] : [];
+    });
+    yield {
+      ...fieldsOf(caseId, output),
+      result,
+      ...Object.fromEntries(further),
+      passed: scores.tests ? scores.tests.values.passed === 1 : null,
+    };
+  }
+}

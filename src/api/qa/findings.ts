@@ -1,0 +1,139 @@
+// What a summary says of a run that has answers, beyond the figures that `score` gives too.
+
+import { groupBy, mean, tally } from "../../core/collections.js";
+import type { Summary } from "../../core/summary.js";
+import type { Trial } from "../../core/task.js";
+import { counted, someOf } from "../../core/wording.js";
+import { DIAGNOSES, type Diagnosis } from "../../qa/diagnosis.js";
+import { whyLeftOut } from "../../qa/recall.js";
+import { isGradedEssay } from "../../qa/scorers.js";
+import type { QaOutput } from "../../qa/system.js";
+import { estimateMetrics, trialValue } from "../../report/metrics.js";
+import type { Description } from "../../report/summary.js";
+import type { Run } from "../../store/run.js";
+import type { QaShape } from "./summary.js";
+
+type Trials = readonly Trial<QaOutput>[];
+export type Findings = Pick<Description, "tables" | "warnings" | "notes">;
+
+const MOST_ROWS = 40;
+
+/** The folder that all the paths are in. */
+function sharedFolder(paths: readonly string[]): string {
+  let folder = paths[0] ?? "";
+  do folder = folder.replace(/[^\\/]*[\\/]?$/, "");
+  while (!paths.every((path) => path.startsWith(folder)));
+  return folder;
+}
+
+/** Results by one of the cases' tags, in a few leading metrics. The weakest rows are kept. */
+export function breakdown(run: Run<QaShape>, trials: Trials, tag: "type" | "document", metrics: string[]): Findings {
+  const groups = groupBy(trials, (trial) => run.caseOf(trial).tags?.[tag]);
+  groups.delete(undefined);
+  if (groups.size < 2) return {};
+  const definitions = Object.fromEntries(metrics.map((name) => [name, {}]));
+  const folder = sharedFolder([...groups.keys()] as string[]);
+  const rows = Array.from(groups, ([path = "", members]) => {
+    const name = path.slice(folder.length);
+    const estimates = estimateMetrics(run, definitions, members);
+    return { name, lead: Object.values(estimates)[0]?.value ?? 1, cells: { questions: members.length, ...estimates } };
+  });
+  if (tag === "document") rows.sort((a, b) => a.lead - b.lead);
+  return {
+    tables: { [`By ${tag}`]: Object.fromEntries(rows.slice(0, MOST_ROWS).map(({ name, cells }) => [name, cells])) },
+    notes: rows.length > MOST_ROWS ? [`The table shows the ${MOST_ROWS} weakest of ${rows.length} documents.`] : [],
+  };
+}
+
+function adviceOn(counts: Record<Diagnosis, number>): string {
+  const [missed, misread] = [counts["retrieval missed it"], counts["misread it"]];
+  if (missed + misread === 0) return "Nothing to mend: every diagnosed answer was right.";
+  if (missed > misread) {
+    return `Mend retrieval first: it missed ${counted(missed, "question")} that the model answers from the evidence. Try another search, chunk size or more passages.`;
+  }
+  return `Mend the reading first: the model misread ${counted(misread, "question")}, and retrieval missed ${missed}. Try another model or prompt.`;
+}
+
+export function diagnosisFindings(run: Run<QaShape>, trials: Trials): Findings {
+  const found = trials.flatMap(({ scores }) => (scores.diagnosis?.detail?.diagnosis as Diagnosis | undefined) ?? []);
+  if (found.length === 0) return {};
+  const tallied = tally(found);
+  const counts = Object.fromEntries(DIAGNOSES.map((name) => [name, tallied[name] ?? 0])) as Record<Diagnosis, number>;
+  const arms = {
+    "with no documents": { value: "right-without-documents" },
+    "as tested": { value: "right-as-tested" },
+    "with the true evidence": { value: "right-with-evidence" },
+  };
+  const tables: Summary["tables"] = {
+    Diagnosis: Object.fromEntries(DIAGNOSES.map((name) => [name, { questions: counts[name] }])),
+    Answering: Object.fromEntries(
+      Object.entries(estimateMetrics(run, arms, trials)).map(([name, estimate]) => [name, { right: estimate }]),
+    ),
+  };
+  const byWords = !run.header.facts.judge && trials.some((trial) => !run.caseOf(trial).input.options);
+  const known = counts["knew it anyway"] > found.length / 2;
+  return {
+    tables,
+    warnings: known ? ["The model knew most answers with no documents, so this set says little about retrieval."] : [],
+    notes: [
+      adviceOn(counts),
+      ...(byWords
+        ? ["With no judge, the diagnosis takes an answer as right if it has the reference's key words."]
+        : []),
+    ],
+  };
+}
+
+/** What the figures leave out or should be read with. */
+export function answerFindings(run: Run<QaShape>, trials: Trials): Findings {
+  const { facts } = run.header;
+  const answered = trials.filter(({ output }) => output);
+  const count = (holds: (trial: Trial<QaOutput>) => unknown) => answered.filter(holds).length;
+  const say = (number: number, sentence: (answers: string) => string) =>
+    number > 0 ? [sentence(counted(number, "answer"))] : [];
+  const essays = count((trial) => isGradedEssay(run.caseOf(trial).input, run.caseOf(trial).expected));
+  const searched = answered.filter(
+    (trial) => !["unanswerable", "summary"].includes(whyLeftOut(run.caseOf(trial).expected) ?? ""),
+  );
+  const bare = searched.filter(({ output }) => !output?.passages && !output?.context?.length).length;
+  const withoutPassages = say(
+    bare,
+    (answers) => `Recall and faithfulness leave out ${answers} that came with no passages.`,
+  );
+  const unreferenced = count((trial) => {
+    const { input, expected } = run.caseOf(trial);
+    return !input.options && expected.type !== "irrelevant" && !isGradedEssay(input, expected);
+  });
+  const refusals = trials.flatMap((trial) => trialValue(trial, "wrongly-refused") ?? []);
+  const abstains = trials.some((trial) => trialValue(trial, "abstention") !== undefined);
+  const unused = facts.unusedRows ?? [];
+  return {
+    warnings: [
+      ...say(
+        count(({ output }) => output?.finish === "length"),
+        (answers) => `The token limit cut off ${answers}. Raise --max-output-tokens.`,
+      ),
+      ...say(
+        count(({ output }) => output?.answer?.trim() === ""),
+        (answers) => `The system left ${answers} empty, which scores 0.`,
+      ),
+      ...say(unreferenced, (answers) => `The text metrics leave out ${answers} whose reference is empty.`),
+      ...(unused.length > 0
+        ? [`No question matches ${counted(unused.length, "row")} of the answers: ${someOf(unused, 5)}.`]
+        : []),
+      // A system that gives passages only when it has found good ones would look better than it is.
+      ...(bare < searched.length ? withoutPassages : []),
+    ],
+    notes: [
+      ...(abstains && refusals.length > 0
+        ? [
+            `Read abstention beside this: ${Number((100 * mean(refusals)).toFixed(1))}% of the answerable questions were wrongly refused.`,
+          ]
+        : []),
+      ...(essays > 0 && !facts.judge
+        ? ["The judge was left out, and faithfulness with it: name one with --judge."]
+        : []),
+      ...(bare === searched.length ? withoutPassages : []),
+    ],
+  };
+}

@@ -1,0 +1,42 @@
+import type { Trial } from "../../core/task.js";
+import { isStale } from "../../qa/recall.js";
+import type { QaOutput } from "../../qa/system.js";
+import type { Run } from "../../store/run.js";
+import { answerColumns } from "../answers/figures.js";
+import type { QaShape } from "./summary.js";
+
+/** One word for what became of a question. */
+export function outcomeOf({ scores, output }: Trial<QaOutput>): string | undefined {
+  if (output?.answer === undefined) return scores.retrieval?.label;
+  const label = scores.words?.label ?? scores.stance?.label ?? scores.judge?.label ?? "answered";
+  return output.finish === "length" && ["empty answer", "no choice"].includes(label) ? "cut off" : label;
+}
+
+/** With `question`, `response` and `passages`, the rows are themselves a file of answers. */
+export function* qaRows(run: Run<QaShape>): Generator<Record<string, unknown>> {
+  const { scoring } = run.header.settings;
+  for (const trial of run.trials) {
+    const { id, input, expected } = run.caseOf(trial);
+    const { scores, output } = trial;
+    const values = Object.values(scores).flatMap((score) => Object.entries(score.values));
+    yield {
+      id,
+      question: input.question,
+      options: input.options,
+      type: expected.type,
+      answers: expected.answers,
+      response: output?.answer,
+      ...Object.fromEntries(values.filter(([name]) => !name.endsWith("-floor"))),
+      ...(scoring && answerColumns(trial, scoring)),
+      "faithfulness-reason": scores.faithfulness?.detail?.reason,
+      choice: scores.stance?.detail?.choice,
+      diagnosis: scores.diagnosis?.detail?.diagnosis,
+      outcome: trial.scored ? outcomeOf(trial) : undefined,
+      stale: isStale(expected) || undefined,
+      fault: trial.fault,
+      evidence: expected.evidence.map(({ answerSpan: _, ...evidence }) => evidence),
+      passages: output?.context?.map(({ text }) => text),
+      retrieved: output?.passages?.map(({ hash: _, ...passage }) => passage),
+    };
+  }
+}

@@ -1,0 +1,172 @@
+import { usageError } from "../../core/errors.js";
+import type { Model } from "../../core/model.js";
+import type { Summary } from "../../core/summary.js";
+import type { Case } from "../../core/task.js";
+import { checkOutputPath } from "../../files/write.js";
+import type { Question } from "../../questions/question-set.js";
+import { akashaAnswer, checkSetName } from "../../questions/save-set.js";
+import type { Brief, Candidate } from "../../questions/write/candidate.js";
+import { roundPlanner } from "../../questions/write/rounds.js";
+import { type Scope, WHOLE_CORPUS } from "../../questions/write/sampling.js";
+import { questionsOf } from "../../questions/write/select.js";
+import { writingTask } from "../../questions/write/task.js";
+import { topicScope, uncoveredTopic } from "../../questions/write/topic.js";
+import { checkBoundsKnown } from "../../report/gate.js";
+import { type Control, fillRun } from "../../run/loop.js";
+import { createRun } from "../../store/catalog.js";
+import type { Run } from "../../store/run.js";
+import { concludeRun, withResources } from "../complete.js";
+import {
+  affordable,
+  type CorpusOptions,
+  corpusDigestOf,
+  embeddingCaveat,
+  type HeldIndex,
+  indexFor,
+  indexSettingsOf,
+  reopenIndex,
+} from "../corpus/held-index.js";
+import { checkRetrievalOptions } from "../corpus/open-index.js";
+import { dryRun } from "../dry-run.js";
+import type { ResumeOptions, RunKind } from "../kind.js";
+import { checkModelOptions, openRunModel, reopenModel, storedModel } from "../model-options.js";
+import { checkRunOptions } from "../options.js";
+import { briefOf, type QuestionsOptions, searchFor } from "./options.js";
+import { save } from "./save.js";
+import { attemptsIn, candidateRows, describeQuestions, type QuestionsShape } from "./summary.js";
+
+export interface WrittenQuestions {
+  /** Its `shortfall` says why there are fewer questions than were asked for. */
+  summary: Summary;
+  questions: Question[];
+  /** The file's `answer` list: text, or the numbered options and then the right one's number. */
+  answers: (string | string[])[];
+  /** Absent where no question passed, since an empty set is never saved. */
+  path?: string;
+}
+
+const USUAL_SHARE_PASSED = 0.8;
+
+async function scopeOf({ index, search }: HeldIndex, { topic, n, types }: Brief): Promise<Scope> {
+  if (topic !== undefined || types.includes("irrelevant")) await index.prepare(search);
+  return topic === undefined ? WHOLE_CORPUS : topicScope(index, topic, n, search);
+}
+
+interface Tools extends Control {
+  model: Model;
+  held: HeldIndex;
+  scope: Scope;
+}
+
+function writerOf({ header: { settings, seed } }: Run<QuestionsShape>, { model, held, scope }: Tools) {
+  const { index, search } = held;
+  return {
+    task: writingTask({ brief: settings, model, settings: settings.model, index, search }),
+    plan: roundPlanner(index, scope, settings, seed),
+  };
+}
+
+const addRound = (run: Run<QuestionsShape>, cases: Case<Candidate, null>[]) =>
+  run.add(
+    cases,
+    cases.map(({ id }) => ({ caseId: id, sample: 0 })),
+  );
+
+/** The first round stands for them all. */
+async function forecast(run: Run<QuestionsShape>, tools: Tools): Promise<WrittenQuestions> {
+  const { task, plan } = writerOf(run, tools);
+  const { settings } = run.header;
+  addRound(run, await plan([]));
+  const scale = settings.n / USUAL_SHARE_PASSED / Math.max(1, run.trials.length);
+  const caveats = [
+    `It takes ${100 * USUAL_SHARE_PASSED}% of the candidates to pass the checks. A small model needs two or three times as many.`,
+    ...embeddingCaveat(settings),
+  ];
+  const summary = await dryRun(run, task, { title: describeQuestions(run).title, scale, caveats }, tools);
+  return { summary, questions: [], answers: [] };
+}
+
+/** Plans and fills one round after another. Gives the error that stopped it early, if one did. */
+async function writeRounds(run: Run<QuestionsShape>, tools: Tools): Promise<unknown> {
+  const { task, plan } = writerOf(run, tools);
+  const scoredCount = () => run.trials.filter(({ scored }) => scored).length;
+  for (;;) {
+    const before = scoredCount();
+    const stoppedBy = before < run.trials.length ? await fillRun(run, task, tools) : undefined;
+    // A round of nothing but faults says nothing of the model, and another would only add to them.
+    if (stoppedBy !== undefined || (before < run.trials.length && scoredCount() === before)) return stoppedBy;
+    const cases = await plan(attemptsIn(run));
+    if (cases.length === 0) return void run.updateHeader({ facts: { ...run.header.facts, ended: true } });
+    addRound(run, cases);
+  }
+}
+
+async function finish(run: Run<QuestionsShape>, tools: Tools): Promise<WrittenQuestions> {
+  const stoppedBy = await writeRounds(run, tools);
+  const { settings, seed, facts } = run.header;
+  const attempts = attemptsIn(run);
+  const questions = questionsOf(settings, attempts, seed);
+  for (const piece of questions.flatMap(({ evidence }) => evidence))
+    piece.source = facts.sources[piece.hash ?? ""] ?? piece.source;
+  const path = questions.length > 0 ? await save(run, questions) : undefined;
+  const summary = await concludeRun(run, questionsKind, stoppedBy);
+  if (settings.topic && attempts.length > 0 && attempts.every(({ outcome }) => outcome === "off topic")) {
+    throw uncoveredTopic(settings.topic);
+  }
+  return { summary, questions, answers: questions.map(akashaAnswer), path };
+}
+
+/** Has a model write questions on documents, checks each, and saves those that pass, as `fairmark questions` does. */
+export function writeQuestions(options: QuestionsOptions): Promise<WrittenQuestions> {
+  return withResources(async (own) => {
+    const { docs, model: source, observer, signal } = options;
+    const brief = briefOf(options);
+    checkModelOptions(options);
+    checkRetrievalOptions(options);
+    if (docs === undefined) throw usageError("No documents were named. Give a file, a folder or a URL.");
+    if (source === undefined) throw usageError("Name the model that writes the questions with --model.");
+    if (options.out !== undefined) checkSetName(options.out);
+    const { out: set, ...terms } = await checkRunOptions(options);
+    checkBoundsKnown(terms.bounds ?? {}, ["accepted"]);
+
+    const held = own(await indexFor({}, "", { ...options, search: searchFor(options) }));
+    const { documents } = held.index;
+    if (set)
+      await checkOutputPath(
+        set,
+        documents.flatMap(({ source, copies }) => [source, ...copies]),
+      );
+    const searched = affordable(held, options);
+    const scope = await scopeOf(searched, brief);
+    const model = own(await openRunModel(source, options, observer));
+
+    const settings = { ...brief, ...indexSettingsOf(held, options), model: storedModel(source, model, options), set };
+    const sources = Object.fromEntries(documents.map(({ hash, source }) => [hash, source]));
+    const facts = { corpusDigest: corpusDigestOf(held.index), sources };
+    const run = own(createRun<QuestionsShape>({ ...terms, kind: "questions", settings, facts, cases: [], trials: [] }));
+    return (terms.dry ? forecast : finish)(run, { model, held: searched, scope, observer, signal });
+  });
+}
+
+export const questionsKind: RunKind<QuestionsShape> = {
+  describe: describeQuestions,
+  rows: candidateRows,
+  resume: (run, options: ResumeOptions & CorpusOptions) =>
+    withResources(async (own) => {
+      const { observer, signal, concurrency } = options;
+      // For this kind of run `out` names the set, not a file of rows.
+      const settings = { ...run.header.settings, set: run.header.out ?? run.header.settings.set };
+      run.updateHeader({ out: undefined });
+      if (settings.set) checkSetName(settings.set);
+      const held = own(await reopenIndex({ ...settings, set: "" }, run.header.facts.corpusDigest, options));
+      if (settings.set)
+        await checkOutputPath(
+          settings.set,
+          held.index.documents.map(({ source }) => source),
+        );
+      run.updateHeader({ settings });
+      const scope = await scopeOf(held, settings);
+      const model = own(await reopenModel(settings.model, { source: options.model, concurrency, observer }));
+      return (await finish(run, { model, held, scope, observer, signal })).summary;
+    }),
+};

@@ -1,0 +1,74 @@
+import { caseViews, type Presenter, plainPresenter } from "../../report/html/blocks.js";
+import { callFigures, spreadsOf } from "../../report/html/figures.js";
+import type { Source } from "../../report/html/groups.js";
+import type { RunFigures } from "../../report/html/view.js";
+import { outline } from "../../report/outline.js";
+import { summarize } from "../../report/summary.js";
+import type { Run } from "../../store/run.js";
+import type { CodeShape } from "../code/summary.js";
+import { kindOfRun } from "../kinds.js";
+import type { QaShape } from "../qa/summary.js";
+import type { QuestionsShape } from "../questions/summary.js";
+import type { ScoreShape } from "../score/summary.js";
+
+/** What one kind of run adds to the page that all share. */
+interface Particulars extends Partial<Pick<RunFigures, "curves" | "counts" | "calls">> {
+  presenter: Presenter;
+}
+
+function systemCalls({ trials }: Run<QaShape>): RunFigures["calls"] {
+  const latencyMs = trials.flatMap(({ output }) => output?.latencyMs ?? []);
+  return latencyMs.length > 0 ? [{ model: "the system under test", inputTokens: [], outputTokens: [], latencyMs }] : [];
+}
+
+async function particularsOf(run: Run): Promise<Particulars> {
+  switch (run.header.kind) {
+    case "code": {
+      const { codePresenter, passCurves } = await import("./code.js");
+      return { presenter: codePresenter(run as Run<CodeShape>), curves: passCurves(run as Run<CodeShape>) };
+    }
+    case "qa": {
+      const { qaPresenter } = await import("./answers.js");
+      return { presenter: qaPresenter(run as Run<QaShape>), calls: systemCalls(run as Run<QaShape>) };
+    }
+    case "score":
+      return { presenter: (await import("./answers.js")).scorePresenter(run as Run<ScoreShape>) };
+    case "questions":
+      return { presenter: (await import("./questions.js")).candidatePresenter(run as Run<QuestionsShape>) };
+    default:
+      return { presenter: plainPresenter(run) };
+  }
+}
+
+export async function runSource(run: Run): Promise<Source> {
+  const { id, kind, createdAt, seed, settings, versions } = run.header;
+  const description = (await kindOfRun(run)).describe(run);
+  const summary = summarize(run, description);
+  const { presenter, curves = {}, calls: otherCalls = [] } = await particularsOf(run);
+  const calls = [...run.calls()];
+  const shown = new Set(Object.entries(description.metrics).map(([name, { value = name }]) => value));
+  // There the outcome says as much.
+  if (kind === "code" || kind === "questions") for (const name of ["passed", "base"]) shown.delete(name);
+  const { asked = 0, written = 0 } = summary.counts;
+  const cases = caseViews(run, calls, presenter, shown);
+  return {
+    label: summary.name ?? summary.title,
+    noun: presenter.noun,
+    measured: { run, description },
+    cases,
+    origins: [{ ...run.header, headline: undefined }, cases.map(({ tags }) => tags)],
+    figures: {
+      title: summary.title,
+      summary,
+      createdAt,
+      counts: kind === "questions" ? Object.entries({ "asked for": asked, written }) : [],
+      tables: summary.tables ?? {},
+      warnings: summary.warnings,
+      curves,
+      spreads: spreadsOf(run, description),
+      calls: [...otherCalls, ...callFigures(calls)],
+      hasGrid: kind === "code" || run.trials.length > run.cases.size,
+      settings: outline({ run: id, seed, settings, versions }).join("\n"),
+    },
+  };
+}

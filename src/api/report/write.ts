@@ -1,0 +1,102 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, extname, join, resolve, sep } from "node:path";
+import { usageError } from "../../core/errors.js";
+import { checkOutputPath, writeWhole } from "../../files/write.js";
+import { assembleReport } from "../../report/html/assemble.js";
+import { reportFile } from "../../report/html/file.js";
+import type { Source } from "../../report/html/groups.js";
+import { GENERATOR } from "../../report/html/view.js";
+import { openRun } from "../../store/catalog.js";
+import type { Run } from "../../store/run.js";
+import { withResources } from "../complete.js";
+import { runSource } from "./run.js";
+
+export interface ReportOptions {
+  /** Each is a run, or the path of a question set. */
+  runs: readonly string[];
+  /** The default is `report-ID.html` in the current folder. */
+  out?: string;
+}
+
+export interface WrittenReport {
+  path: string;
+  bytes: number;
+  /** The runs' ids, and the question sets' paths. */
+  runs: string[];
+}
+
+const NAMED_IN_FILE_NAME = 3;
+const HEAD_BYTES = 200;
+
+const isFile = (name: string) => existsSync(name) && statSync(name).isFile();
+
+/** A run, or else a file. The run comes first, since a file that happens to be called `latest` is seldom meant. */
+function open(name: string): Run | string {
+  if (name.trim() === "") throw usageError('A run\'s name is empty. "fairmark runs" lists the runs.');
+  try {
+    return openRun(name);
+  } catch (error) {
+    if (isFile(name)) return name;
+    const isPath = /[\\/]|\.(?:jsonl?|[ct]sv|xlsx|txt)$/i.test(name);
+    throw isPath ? usageError(`"${name}" is neither a run nor a question set's file.`, error) : error;
+  }
+}
+
+/** Gives `work` the runs and files, each once. */
+function withInputs<Result>(names: readonly string[], work: (inputs: (Run | string)[]) => Promise<Result>) {
+  return withResources(async (own) => {
+    if (!Array.isArray(names) || names.length === 0)
+      throw usageError("A report needs a list of runs or question sets.");
+    const inputs = new Map<string, Run | string>();
+    for (const name of names) {
+      const input = open(name);
+      inputs.set(typeof input === "string" ? resolve(input) : own(input).header.id, input);
+    }
+    return work([...inputs.values()]);
+  });
+}
+
+async function render(inputs: readonly (Run | string)[]): Promise<string> {
+  const sources: Source[] = [];
+  for (const input of inputs) {
+    const isSet = typeof input === "string";
+    sources.push(await (isSet ? (await import("./questions.js")).questionSetSource(input) : runSource(input)));
+  }
+  return reportFile(assembleReport(sources));
+}
+
+/** The report on runs or question sets, as one HTML document that needs nothing else. */
+export const renderReport = (runs: readonly string[]): Promise<string> => withInputs(runs, render);
+
+function defaultName(ids: readonly string[]): string {
+  const more = ids.length - NAMED_IN_FILE_NAME;
+  const stems = ids.slice(0, NAMED_IN_FILE_NAME).map((id) => basename(id, extname(id)));
+  return `report-${stems.join("-")}${more > 0 ? `-and-${more}-more` : ""}.html`;
+}
+
+/** A slip must not replace what a run was made from: a file of another kind, or a page among its documents. */
+function checkReplaceable(path: string, inputs: readonly (Run | string)[]): void {
+  if (!isFile(path) || statSync(path).size === 0) return;
+  const real = realpathSync(path);
+  const holdsIt = (source: string) => existsSync(source) && (real + sep).startsWith(join(realpathSync(source), sep));
+  const documents = inputs.flatMap((input) =>
+    typeof input === "string" ? [] : ((input.header.settings as { docs?: string[] }).docs ?? []),
+  );
+  const isPage = /\.html?$/i.test(path);
+  if (isPage && !documents.some(holdsIt)) return;
+  if (readFileSync(path).subarray(0, HEAD_BYTES).includes(GENERATOR)) return;
+  const why = isPage ? "it is among the documents of a run" : "it exists, and is no HTML file";
+  throw usageError(`Cannot write ${path}: ${why}. Choose another name.`);
+}
+
+export function writeReport({ runs, out }: ReportOptions): Promise<WrittenReport> {
+  return withInputs(runs, async (inputs) => {
+    const ids = inputs.map((input) => (typeof input === "string" ? input : input.header.id));
+    const path = resolve(out ?? defaultName(ids));
+    await checkOutputPath(path, ids);
+    checkReplaceable(path, inputs);
+    const html = await render(inputs);
+    await writeWhole(path, html);
+    return { path, bytes: Buffer.byteLength(html), runs: ids };
+  });
+}

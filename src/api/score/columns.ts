@@ -1,0 +1,172 @@
+import { usageError } from "../../core/errors.js";
+import { itemsOf } from "../../files/list-cell.js";
+import { type FileRecord, fieldOf } from "../../files/records.js";
+import { plainText } from "../../files/text.js";
+
+/** Which columns hold what, where their names do not say. */
+export interface ColumnOptions {
+  candidateColumn?: string;
+  referenceColumn?: string;
+  questionColumn?: string;
+  labelColumn?: string;
+  /** What stands between several references in one cell, such as `|`. */
+  referenceSeparator?: string;
+}
+
+/** As the file spells them. */
+export interface Columns {
+  candidate: string;
+  references: string[];
+  question?: string;
+  label?: string;
+  /** One named like a label that holds no verdicts. */
+  unusedLabel?: string;
+  id?: string;
+  model?: string;
+}
+
+export interface Pair {
+  candidate: string;
+  /** Without blank ones. */
+  references: string[];
+  question?: string;
+  /** A person's verdict on the candidate. */
+  label?: boolean;
+}
+
+const names = (list: string) => list.split(/,\s*/);
+
+/** Case, spaces, `_` and `-` do not count. */
+export const NAMES = {
+  candidate: names(
+    `candidate, prediction, response, model answer, generated answer, predicted answer, candidate answer, actual output,
+    actual answer, model output, model response, generated text, hypothesis, hyp, cand, pred, predicted, predictions,
+    generated, generation, completion, reply, actual, 回答, 回覆, 回复, 模型回答, 模型答案, 預測, 预测, câu trả lời`,
+  ),
+  reference: names(
+    `reference, references, reference answer, reference answers, ground truth, ground truths, gold answer, gold answers,
+    golden answer, golden answers, gold, expected, expected answer, expected output, correct answer, correct answers,
+    target, targets, ideal, ref, refs, truth, answers, 參考答案, 参考答案, 標準答案, 标准答案, 正確答案, 正确答案, đáp án`,
+  ),
+  /** Some tools mean the reference by these and others the candidate, so they take the part that is left. */
+  either: names("answer, output, 答案"),
+  question: names("question, query, user input, input, prompt, 問題, 问题, 題目, 题目, câu hỏi"),
+  label: names("label, human label, human, is correct, acceptable, acceptable?, correct, 標籤, 标签, nhãn"),
+  id: names("id, question id, qid"),
+  model: names("model, model name"),
+};
+
+/** What tells a table's header from a title above it. */
+export const headerNames = ({ candidateColumn, referenceColumn }: ColumnOptions): string[] =>
+  [candidateColumn ?? [], referenceColumn ?? [], NAMES.candidate, NAMES.reference, NAMES.either].flat();
+
+const RIGHT = /^(?:1|true|t|yes|y|correct|right|pass|acceptable|是|對|对|正確|正确|đúng|có|wahr|vrai)$/;
+const WRONG = /^(?:0|false|f|no|n|incorrect|wrong|fail|unacceptable|否|錯|错|錯誤|错误|sai|không|falsch|faux)$/;
+
+/** What spreadsheets and pandas write where nobody gave a label. */
+const UNLABELLED = /^(?:|-|#?n\/?a|nan|null|none)$/;
+
+function labelText(value: unknown): string {
+  const text = String(value ?? "")
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase();
+  return /^\d[\d.,e+]*$/.test(text) ? String(Number(text.replace(",", "."))) : text;
+}
+
+function labelOf(record: FileRecord, column: string): boolean | undefined {
+  const value = fieldOf(record, column);
+  const text = labelText(value);
+  if (UNLABELLED.test(text)) return undefined;
+  if (RIGHT.test(text) || WRONG.test(text)) return RIGHT.test(text);
+  throw usageError(
+    `${record.where}: "${column}" is ${typeof value === "number" ? value : JSON.stringify(value)}. A label says whether the answer is right: ` +
+      "1 or 0, yes or no, true or false, or blank. If the column means something else, rename it.",
+  );
+}
+
+export function findColumns(records: readonly FileRecord[], source: string, options: ColumnOptions): Columns {
+  const present = new Set<string>();
+  for (const { fields } of records) for (const name in fields) present.add(name);
+  const listed = `It has: ${[...present].join(", ")}.`;
+  const take = (...wanted: string[]) => {
+    const fields = Object.fromEntries([...present].map((name) => [name, name]));
+    const name = fieldOf({ fields, where: source }, ...wanted) as string | undefined;
+    if (name !== undefined) present.delete(name);
+    return name;
+  };
+  const named = (name: string | undefined) => {
+    const found = name === undefined ? undefined : take(name);
+    if (name !== undefined && found === undefined) throw usageError(`${source} has no column "${name}". ${listed}`);
+    return found;
+  };
+  let [candidate, reference, question, label] = [
+    options.candidateColumn,
+    options.referenceColumn,
+    options.questionColumn,
+    options.labelColumn,
+  ].map(named);
+  candidate ??= take(...NAMES.candidate);
+  reference ??= take(...NAMES.reference);
+  const numbered = options.referenceColumn
+    ? []
+    : [...present].filter((name) => /^(?:reference|ref)[\s_-]?\d+$/i.test(name));
+  const references = [reference ?? [], numbered].flat();
+  if (references.length > 0) candidate ??= take(...NAMES.either);
+  else if (candidate !== undefined) references.push(...[take(...NAMES.either) ?? []].flat());
+  if (candidate === undefined || references.length === 0) {
+    const missing = candidate === undefined ? "candidate" : "reference";
+    throw usageError(
+      `${source} has no "${missing}" column. ${listed} Rename one, or name it with --${missing}-column.`,
+    );
+  }
+  question ??= take(...NAMES.question);
+  const columns = { candidate, references, question, id: take(...NAMES.id), model: take(...NAMES.model) };
+  const guessed = label === undefined ? take(...NAMES.label) : undefined;
+  if (guessed === undefined) return { ...columns, label };
+  const holdsVerdicts = records.some(({ fields }) =>
+    [RIGHT, WRONG].some((word) => word.test(labelText(fields[guessed]))),
+  );
+  return holdsVerdicts ? { ...columns, label: guessed } : { ...columns, unusedLabel: guessed };
+}
+
+function textOf(value: unknown, column: string, where: string): string {
+  if (typeof value === "object") throw usageError(`${where}: "${column}" must be text.`);
+  return plainText(String(value));
+}
+
+function referencesIn(value: unknown, column: string, where: string, separator?: string): string[] {
+  if (value == null) return [];
+  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item, column, where, separator));
+  // SQuAD's answers are objects with a `text`.
+  if (typeof value === "object" && "text" in value) return referencesIn(value.text, column, where, separator);
+  const text = textOf(value, column, where);
+  // Under a singular name, a list may well be the one right answer.
+  const items = (/s$/i.test(column) && itemsOf(text)) || (separator ? text.split(separator) : [text]);
+  return items.map((item) => item.trim()).filter(Boolean);
+}
+
+export function pairOf(record: FileRecord, columns: Columns, separator?: string): Pair {
+  const { fields, where } = record;
+  const candidate = fieldOf(record, columns.candidate);
+  if (candidate == null) {
+    throw usageError(
+      `${where}: "${columns.candidate}" is missing. Remove the row, or write "" if the answer was empty.`,
+    );
+  }
+  if (columns.references.every((column) => fieldOf(record, column) === undefined)) {
+    throw usageError(
+      `${where}: "${columns.references[0]}" is missing. The row has: ${Object.keys(fields).join(", ")}.`,
+    );
+  }
+  const references: string[] = [];
+  for (const column of columns.references)
+    references.push(...referencesIn(fieldOf(record, column), column, where, separator));
+  const question = columns.question === undefined ? undefined : fieldOf(record, columns.question);
+  return {
+    candidate: textOf(candidate, columns.candidate, where),
+    references,
+    question: question == null || typeof question === "object" ? undefined : plainText(String(question)).trim(),
+    label: columns.label === undefined ? undefined : labelOf(record, columns.label),
+  };
+}

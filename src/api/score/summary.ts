@@ -1,0 +1,118 @@
+import { mean } from "../../core/collections.js";
+import type { Summary } from "../../core/summary.js";
+import type { Case, Trial } from "../../core/task.js";
+import { comparableText, counted, someOf } from "../../core/wording.js";
+import { trialValue } from "../../report/metrics.js";
+import type { Description } from "../../report/summary.js";
+import { agreementOf } from "../../stats/agreement.js";
+import type { Run } from "../../store/run.js";
+import { answerColumns, describeAnswers } from "../answers/figures.js";
+import type { AnswerFacts, AnswerSettings } from "../answers/options.js";
+import type { Columns } from "./columns.js";
+
+export interface ScoreShape {
+  settings: AnswerSettings & { file?: string; model?: string; limit?: number };
+  facts: AnswerFacts & { columns: Columns };
+  /** `fields` are the rest of the row. */
+  input: { question?: string; fields?: Record<string, unknown> };
+  expected: { references: readonly string[]; label?: boolean; mismatch?: readonly string[] };
+  output: string;
+}
+
+const AGREEMENT = "Agreement with labels";
+
+/** These give verdicts, so no threshold is fitted for them. A partial answer is not a right one. */
+const FIXED_THRESHOLDS: Record<string, number> = { "exact-match": 1, judge: 1 };
+
+function describeAgreement(run: Run<ScoreShape>, trials: readonly Trial[]): Pick<Description, "tables" | "notes"> {
+  const { settings, facts } = run.header;
+  const { label, unusedLabel } = facts.columns;
+  if (unusedLabel)
+    return { notes: [`No agreement is given: "${unusedLabel}" holds no labels such as 1 and 0, or yes and no.`] };
+  if (label === undefined) return {};
+  const labelled = trials.flatMap((trial) => {
+    const { id, cluster = id, expected } = run.caseOf(trial);
+    return expected.label === undefined ? [] : { trial, cluster, right: expected.label };
+  });
+  const table: NonNullable<Summary["tables"]>[string] = {};
+  for (const metric of settings.metrics) {
+    const valued = labelled.flatMap(({ trial, cluster, right }) => {
+      const value = trialValue(trial, metric);
+      return value === undefined ? [] : { value, cluster, right };
+    });
+    const agreement = agreementOf(valued, FIXED_THRESHOLDS[metric]);
+    if (agreement) table[metric] = { ...agreement, rows: valued.length };
+  }
+  if (Object.keys(table).length === 0) {
+    return { notes: ["No agreement is given: it needs scored answers labelled right and others labelled wrong."] };
+  }
+  const shareRight = mean(labelled.map(({ right }) => Number(right)));
+  const notes = [
+    `Always saying "${shareRight < 0.5 ? "wrong" : "right"}" would have accuracy ${Math.max(shareRight, 1 - shareRight).toFixed(4)}, kappa 0 and AUC 0.5.`,
+  ];
+  const fitted = Object.keys(table).filter((metric) => !(metric in FIXED_THRESHOLDS));
+  if (fitted.length > 0) {
+    notes.push(
+      `For ${fitted.join(", ")} the threshold is fitted to the labels, so accuracy and kappa are cross-validated.`,
+    );
+  }
+  return { tables: { [AGREEMENT]: table }, notes };
+}
+
+function authorsOf(run: Run<ScoreShape>): string[] {
+  const { settings, facts } = run.header;
+  if (settings.model !== undefined) return [settings.model];
+  const column = facts.columns.model;
+  if (column === undefined) return [];
+  return [...new Set(Array.from(run.cases.values(), ({ input }) => String(input.fields?.[column])))];
+}
+
+export function describeScores(run: Run<ScoreShape>): Description {
+  const { settings, facts } = run.header;
+  // No answer can score against an empty reference, so its 0 says nothing of the answer.
+  const excluded = new Set<string>();
+  for (const { id, expected } of run.cases.values()) if (expected.references.length === 0) excluded.add(id);
+  const trials = excluded.size === 0 ? run.trials : run.trials.filter(({ caseId }) => !excluded.has(caseId));
+  const answers = describeAnswers(trials, settings, facts, authorsOf(run));
+  const agreement = describeAgreement(run, trials);
+  if (excluded.size > 0) {
+    const reduce = (values: readonly number[], caseId: string) => (excluded.has(caseId) ? undefined : mean(values));
+    for (const definition of Object.values(answers.metrics)) definition.reduce = reduce;
+    answers.counts.excluded = excluded.size;
+    answers.warnings.push(
+      `The figures leave out ${counted(excluded.size, "row")} with an empty reference: ${someOf([...excluded])}.`,
+    );
+  }
+  const { candidate, references } = facts.columns;
+  return {
+    ...answers,
+    title: `${settings.file ?? "Pairs"} (${counted(run.trials.length, "row")}), "${candidate}" against "${references.join('", "')}"`,
+    identify({ input, expected: { references } }: Case<ScoreShape["input"], ScoreShape["expected"]>) {
+      return {
+        asked: input.question ? comparableText(input.question) : references.map(comparableText),
+        key: references.map(comparableText),
+      };
+    },
+    tables: agreement.tables,
+    notes: [...(agreement.notes ?? []), ...answers.notes],
+  };
+}
+
+export function* scoreRows(run: Run<ScoreShape>): Generator<Record<string, unknown>> {
+  const { settings, facts } = run.header;
+  const {
+    candidate,
+    question,
+    references: [reference = "reference"],
+  } = facts.columns;
+  for (const trial of run.trials) {
+    const { input, expected } = run.caseOf(trial);
+    const row: Record<string, unknown> = {};
+    if (question !== undefined) row[question] = input.question;
+    row[reference] = expected.references[0];
+    row[candidate] = trial.output;
+    Object.assign(row, input.fields, answerColumns(trial, settings));
+    if (trial.fault !== undefined || "fault" in row) row.fault = trial.fault;
+    yield row;
+  }
+}

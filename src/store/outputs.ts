@@ -2,8 +2,9 @@ import type { Trial } from "../core/task.js";
 
 /** Of JSON. Past this, a run's memory grows only with its verdicts. */
 export const HELD = { characters: 16_000_000 };
-const READ_AHEAD_ROWS = 200;
-const RECENT_ROWS = 2000;
+// Few, so that what was read dies young: V8 lets older garbage pile up to three times the live data.
+const READ_AHEAD_ROWS = 50;
+const RECENT_ROWS = 100;
 
 type ReadOutputs<Output> = (first: number, count: number) => [position: number, { output?: Output }][];
 

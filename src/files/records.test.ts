@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { sheetRow, xlsxOf } from "../../test/support/documents.js";
 import { scratchFile } from "../../test/support/files.js";
 import { readRecords } from "./records.js";
+import { csvLines } from "./write-csv.js";
 
 const COLUMNS = ["question", "response"];
 const read = (name: string, content: string | Buffer, columns = COLUMNS) =>
@@ -34,6 +35,30 @@ describe("CSV", () => {
       }),
       { numRuns: 40 },
     );
+  });
+
+  it("reads back any text that was guarded against running as a formula", async () => {
+    const unit = fc.constantFrom(..."'=-@＋\t\n \u2060a5", "'s");
+    await fc.assert(
+      fc.asyncProperty(fc.array(fc.string({ unit, maxLength: 6 }), { minLength: 50 }), async (texts) => {
+        const lines = csvLines([COLUMNS, ...texts.map((text) => ["q", text])], { delimiter: "," });
+        expect((await fieldsOf("a.csv", [...lines].join(""))).map(({ response }) => response)).toEqual(texts);
+      }),
+      { numRuns: 40 },
+    );
+  });
+
+  it.each([
+    "'-'.join(x)",
+    "'-'.join(x)  # the users' names",
+    "'+' adds",
+    "'--force' doesn't ask",
+    "'-5 degrees' is cold",
+    "' - '.join(x)",
+    "'' + name",
+    "'tis",
+  ])("keeps the user's own opening quote in %s", async (response) => {
+    expect(await fieldsOf("a.csv", `question,response\nWhy,${response}`)).toEqual([{ question: "Why", response }]);
   });
 
   it("leaves out a row of totals", async () => {

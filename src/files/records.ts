@@ -1,4 +1,5 @@
 import { usageError } from "../core/errors.js";
+import { removeGuards } from "./formula-guard.js";
 import { isJsonLines, lineRecords, parseJsonRecords, unpacked } from "./json-records.js";
 import { readBytes } from "./read.js";
 import { containerOf, otherFormatOf } from "./signature.js";
@@ -36,12 +37,23 @@ export async function readContents(path: string, columns: readonly string[]): Pr
   return isJson(text) ? { json: parseJsonRecords(text, path) } : { text };
 }
 
+/**
+ * The rows of a table, with each text as it was before a spreadsheet had to hold it. A question set that fairmark saved
+ * is known by `savedSetColumns`, which it starts with. It may ask about a spreadsheet's errors.
+ */
 export async function tableOf(
   contents: Exclude<Contents, { json: unknown }>,
   path: string,
   columns: readonly string[],
+  savedSetColumns?: readonly string[],
 ): Promise<FileRecord[]> {
-  return "table" in contents ? contents.table : (await tables()).csvRecords(contents.text, path, columns);
+  const [{ csvRecords }, { refuseSpoiltCells }] = await Promise.all([tables(), import("./spoilt-cells.js")]);
+  const records = "table" in contents ? contents.table : await csvRecords(contents.text, path, columns);
+  const header = Object.keys(records[0]?.fields ?? {});
+  const isSavedSet = savedSetColumns?.every((name, column) => header[column] === name);
+  if (!isSavedSet) refuseSpoiltCells(records, columns);
+  removeGuards(records, { isSavedSet });
+  return records;
 }
 
 /**
@@ -52,7 +64,6 @@ export async function readRecords(path: string, columns: readonly string[] = [])
   const contents = await readContents(path, columns);
   const records = "json" in contents ? unpacked(contents.json, path, columns) : await tableOf(contents, path, columns);
   if (records.length === 0) throw usageError(`${path} has no rows.`);
-  if (!("json" in contents)) (await import("./spoilt-cells.js")).refuseSpoiltCells(records, columns);
   return records;
 }
 

@@ -1,7 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { unpacked } from "../files/json-records.js";
 import { type FileRecord, fieldOf, readContents, tableOf } from "../files/records.js";
-import { refuseSpoiltCells } from "../files/spoilt-cells.js";
 import { readAkasha } from "./akasha.js";
 import { readAkashaText } from "./akasha-text.js";
 import type { QuestionSet, QuestionType } from "./question-set.js";
@@ -9,6 +8,7 @@ import { typeNamed } from "./question-types.js";
 import { hasSetHeader, readRows, SET_COLUMNS } from "./rows.js";
 import { readSquad } from "./squad.js";
 
+const SAVED_SET_COLUMNS = ["id", "type", "question", "answer"];
 const LAYOUTS = `A question set has the lists "question" and "answer" (akasha's layout), "data" (SQuAD's), or a question and its answer in each row.`;
 
 function setOfJson(records: FileRecord[], path: string, type: QuestionType): QuestionSet {
@@ -30,14 +30,8 @@ async function setOf(path: string, type: QuestionType): Promise<QuestionSet> {
     const set = readAkashaText(contents.text, path, type);
     if (set) return set;
   }
-  const rows = await tableOf(contents, path, SET_COLUMNS);
-  if (rows.length === 0) return { questions: [] };
-  // A set that fairmark saved starts with these columns, and may ask about a spreadsheet's errors.
-  const isSaved = Object.keys(rows[0]?.fields ?? {})
-    .join()
-    .startsWith("id,type,question,answer");
-  refuseSpoiltCells(rows, isSaved ? [] : SET_COLUMNS);
-  return readRows(rows, path, type, true);
+  const rows = await tableOf(contents, path, SET_COLUMNS, SAVED_SET_COLUMNS);
+  return rows.length === 0 ? { questions: [] } : readRows(rows, path, type);
 }
 
 /** A set in any layout that is known. A damaged or empty one is an error that names the place. `type` is for a file that names none. */

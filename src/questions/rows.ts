@@ -27,18 +27,16 @@ export const SET_COLUMNS = [...QUESTION, ...ANSWER];
 export const hasSetHeader = (text: string): boolean =>
   text.split(/[\t\r\n]+/, HEADER_CELLS).some((cell) => QUESTION.includes(cell.normalize().trim().toLowerCase()));
 
-/** A spreadsheet would run a CSV cell that starts so, and it is saved after an apostrophe. */
-export const FORMULA_START = /^'*[=+\-@\t\r]/;
+function plainCell(name: string, cell: unknown): unknown {
+  if (typeof cell !== "string") return cell;
+  // A location is JSON, in which an accent must not join the letter of an escape.
+  if (cell.startsWith("{") && plainName(name).startsWith("location")) return cell;
+  const items = LISTS.includes(plainName(name)) ? itemsOf(cell) : undefined;
+  return items ?? (cell.trim() === "" ? undefined : plainText(cell));
+}
 
-function withPlainCells({ fields, where }: FileRecord, isTable: boolean): FileRecord {
-  const entries = Object.entries(fields).map(([name, cell]) => {
-    if (typeof cell !== "string") return [name, cell];
-    const text = isTable && cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
-    // A location is JSON, in which an accent must not join the letter of an escape.
-    if (text.startsWith("{") && plainName(name).startsWith("location")) return [name, text];
-    const items = LISTS.includes(plainName(name)) ? itemsOf(text) : undefined;
-    return [name, items ?? (text.trim() === "" ? undefined : plainText(text))];
-  });
+function withPlainCells({ fields, where }: FileRecord): FileRecord {
+  const entries = Object.entries(fields).map(([name, cell]) => [name, plainCell(name, cell)]);
   return { fields: Object.fromEntries(entries), where };
 }
 
@@ -144,12 +142,7 @@ function questionOf(record: FileRecord, number: number, otherwise: QuestionType)
 }
 
 /** One question a row, from a table or JSON lines. */
-export function readRows(
-  records: readonly FileRecord[],
-  path: string,
-  otherwise: QuestionType,
-  isTable = false,
-): QuestionSet {
+export function readRows(records: readonly FileRecord[], path: string, otherwise: QuestionType): QuestionSet {
   const columns = [...new Set(records.flatMap(({ fields }) => Object.keys(fields)))];
   const has = (names: string[]) => columns.some((column) => names.map(plainName).includes(plainName(column)));
   if (!has(QUESTION) || !has([...ANSWER, "right option"])) {
@@ -157,5 +150,5 @@ export function readRows(
       `${path} is not a question set: it needs the columns "question" and "answer", and has: ${columns.join(", ")}.`,
     );
   }
-  return { questions: records.map((record, at) => questionOf(withPlainCells(record, isTable), at + 1, otherwise)) };
+  return { questions: records.map((record, at) => questionOf(withPlainCells(record), at + 1, otherwise)) };
 }

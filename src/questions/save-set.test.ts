@@ -28,7 +28,10 @@ it("opens format 1, and writes it back as it was", async () => {
   expect(JSON.parse(String(await encodeSet(set, "set.json")))).toEqual(JSON.parse(readFileSync(FIXTURE, "utf8")));
 });
 
-const CELL_TRAPS = ["=1+1", "-", "@", "1.", "2", "007", "B", "NaN", "#N/A", "???", "---", "['a']", "question"];
+const CELL_TRAPS = [
+  ...["=1+1", "-", "@", "1.", "2", "007", "B", "NaN", "#N/A", "???", "---", "['a']", "question"],
+  ...["'-'", "-f'(x)", "_x000D_", "_x005F", "\u001b", "\ufffd"],
+];
 const typed = hardText(CELL_TRAPS, 4);
 const text = typed.map((drawn) => plainText(drawn).trim()).filter(Boolean);
 const evidence = fc.record(
@@ -77,11 +80,33 @@ it.each(["json", "jsonl", "csv", "xlsx"])("gives one form of line ends and accen
 
 it("writes no CSV cell that a spreadsheet would run", async () => {
   const questions: Question[] = [
-    { id: "1", question: "=HYPERLINK(A1)", answers: ["-5"], type: "fact", style: "essay", evidence: [] },
+    { id: "1", question: "=HYPERLINK(A1)", answers: ["-5+1"], type: "fact", style: "essay", evidence: [] },
   ];
   expect(await encodeSet({ questions }, "set.csv")).toBe(
-    "\ufeffid,type,question,answer\r\n1,fact,'=HYPERLINK(A1),'-5\r\n",
+    "\ufeffid,type,question,answer\r\n1,fact,'=HYPERLINK(A1),'-5+1\r\n",
   );
+});
+
+it.each(["csv", "xlsx"])("keeps each text that a cell could spoil through %s", async (extension) => {
+  const questions = [...CELL_TRAPS, "_x0041_x0042_", "_x0041\u0001", "'@cache", "-5"].map(
+    (trap, at): Question => ({
+      id: `q${at}`,
+      question: trap,
+      answers: [trap],
+      type: "fact",
+      style: "essay",
+      evidence: [],
+    }),
+  );
+  expect(await savedAndRead({ questions }, `set.${extension}`)).toEqual(questions);
+});
+
+it("opens a table of format 1, with an apostrophe before every sign, and with rows that were typed in later", async () => {
+  const guarded = ["-5", "=1+1", "@cache", "'@cache", "'-'.join(x)", "-f'(x)", "- the users' files", "='Q 1'!A1"];
+  const plain = ["' - '.join(x)", "'' + name", "'＋' adds", "'-'.join(x)", "'+' adds"];
+  const rows = [...guarded.map((answer) => `'${answer}`), ...plain].map((cell, at) => `${at},fact,Why?,${cell}\r\n`);
+  const questions = await read("set.csv", `\ufeffid,type,question,answer\r\n${rows.join("")}`);
+  expect(questions.flatMap(({ answers }) => answers)).toEqual([...guarded, ...plain]);
 });
 
 const ESSAY = { question: "水溫幾度？", answers: ["九十五度"], style: "essay", type: "fact" };

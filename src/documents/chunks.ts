@@ -1,5 +1,5 @@
 import { itemAt } from "../core/collections.js";
-import { sentenceSpans } from "../text/sentences.js";
+import { sentenceSpans, trimmedSpan } from "../text/sentences.js";
 import type { Document, Place, Span } from "./document.js";
 
 /** A header is repeated in every chunk of its table, so a freak one is cut. Its own chunk still has it whole. */
@@ -35,12 +35,6 @@ function cutWithin(text: string, start: number, room: number): number {
   return /[\udc00-\udfff]/.test(text.charAt(cut)) ? cut + 1 : cut;
 }
 
-function trimmed(text: string, start: number, end: number): Span[] {
-  const stretch = text.slice(start, end);
-  const span = { start: end - stretch.trimStart().length, end: start + stretch.trimEnd().length };
-  return span.start < span.end ? [span] : [];
-}
-
 /** The sentences of a stretch, with any that is longer than `room` in pieces. */
 function* sentencesOf(text: string, { start, end }: Span, room: number): Generator<Span> {
   for (const sentence of sentenceSpans(text.slice(start, end))) {
@@ -48,10 +42,10 @@ function* sentencesOf(text: string, { start, end }: Span, room: number): Generat
     const to = start + sentence.end;
     while (to - from > room) {
       const cut = cutWithin(text, from, room);
-      yield* trimmed(text, from, cut);
+      yield* trimmedSpan(text, from, cut);
       from = cut;
     }
-    yield* trimmed(text, from, to);
+    yield* trimmedSpan(text, from, to);
   }
 }
 

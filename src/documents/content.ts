@@ -21,6 +21,12 @@ export interface Content {
   warnings?: string[];
 }
 
+/** The indentation of its first line stays. */
+const paragraphText = (paragraph: string) =>
+  cleanText(paragraph)
+    .trimEnd()
+    .replace(/^\s*\n/, "");
+
 const rowText = (cells: string[]) =>
   cells
     .map((cell) => unwrapped(cleanText(cell)))
@@ -56,20 +62,18 @@ export interface SpanningCell {
   continues?: boolean;
 }
 
-const MAX_SPAN = 100;
+/** The most rows or columns that one cell is taken to cover. */
+export const MAX_SPAN = 100;
 
 const blockText = (block: Block) => (typeof block === "string" ? block : block.flat().join(" "));
 
+/** A cell that holds a whole text or a long table is a part of a page's layout. */
+const holdsPage = ({ blocks }: SpanningCell) =>
+  blocks.length > 20 || blocks.some((block) => typeof block !== "string" && block.length > 5);
+
 /** A cell merged downwards is repeated in each of its rows. A table that only lays out a page gives its contents. */
 export function spanningTableBlocks(rows: SpanningCell[][]): Block[] {
-  const isLayout =
-    rows.length < 2 ||
-    rows.every((cells) => cells.length < 2) ||
-    rows
-      .flat()
-      .some(
-        ({ blocks }) => blocks.length > 20 || blocks.some((block) => typeof block !== "string" && block.length > 5),
-      );
+  const isLayout = rows.length < 2 || rows.every((cells) => cells.length < 2) || rows.flat().some(holdsPage);
   if (isLayout) return rows.flat().flatMap(({ blocks }) => blocks);
   const grid: string[][] = [];
   for (const cells of rows) {
@@ -89,14 +93,7 @@ export function documentOf(source: string, hash: string, { sections, title, warn
   for (const { blocks, joint = "\n\n", ...place } of sections) {
     let sectionStart: number | undefined;
     for (const block of blocks) {
-      const lines =
-        typeof block === "string"
-          ? [
-              cleanText(block)
-                .trimEnd()
-                .replace(/^\s*\n/, ""),
-            ]
-          : block.map(rowText);
+      const lines = typeof block === "string" ? [paragraphText(block)] : block.map(rowText);
       const [header, ...rows] = lines.filter(Boolean);
       if (header === undefined) continue;
       if (document.text) document.text += sectionStart === undefined ? joint : "\n\n";

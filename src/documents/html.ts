@@ -1,6 +1,6 @@
 import { childrenOf, type Element, findAll, parseMarkup, textOf } from "../files/markup.js";
 import { raised, unwrapped } from "./characters.js";
-import { type Block, type Content, type SpanningCell, spanningTableBlocks } from "./content.js";
+import { type Block, type Content, MAX_SPAN, type SpanningCell, spanningTableBlocks } from "./content.js";
 import { withoutClutter } from "./html-clutter.js";
 
 const BLOCKS =
@@ -22,7 +22,8 @@ function tableOf(table: Element): Block[] {
     };
     for (const cell of findAll(row, ({ name }) => name === "td" || name === "th")) {
       skipMerged();
-      const span = (name: string) => Math.min(100, Math.max(1, Number.parseInt(cell.attributes[name] ?? "", 10) || 1));
+      const span = (name: string) =>
+        Math.min(MAX_SPAN, Math.max(1, Number.parseInt(cell.attributes[name] ?? "", 10) || 1));
       cells.push({ blocks: blocksOf([cell]), columns: span("colspan") });
       for (let index = 0; index < span("colspan"); index++) rowsLeft[column++] = span("rowspan") - 1;
     }

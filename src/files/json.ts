@@ -1,3 +1,4 @@
+import { firstWhere } from "../core/bisect.js";
 import { messageOf, usageError } from "../core/errors.js";
 import { countLineBreaks } from "./text.js";
 
@@ -22,13 +23,7 @@ function faultOffset(json: string, message: string): number {
   const stated = /at position (\d+)/.exec(message)?.[1];
   if (stated !== undefined) return Number(stated);
   if (!message.startsWith("Unexpected token")) return json.length;
-  let [sound, faulty] = [0, json.length];
-  while (faulty - sound > 1) {
-    const middle = (sound + faulty) >> 1;
-    if (hasStrayToken(json.slice(0, middle))) faulty = middle;
-    else sound = middle;
-  }
-  return sound;
+  return firstWhere(0, json.length - 1, (offset) => hasStrayToken(json.slice(0, offset + 1)));
 }
 
 function causeOf(before: string, after: string, message: string): string {

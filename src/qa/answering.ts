@@ -1,3 +1,4 @@
+import { firstWhere } from "../core/bisect.js";
 import { usageError } from "../core/errors.js";
 import { type Model, type ModelRequest, promptTokens } from "../core/model.js";
 import type { TrialContext } from "../core/task.js";
@@ -12,7 +13,7 @@ export interface AnsweringSettings extends Pick<ModelRequest, "temperature" | "t
 }
 
 /** akasha's, and within the smallest context that local servers start with. */
-export const DEFAULT_INPUT_TOKENS = 3000;
+const DEFAULT_INPUT_TOKENS = 3000;
 const ANSWER_TOKENS = 512;
 /** What a chat template adds around two messages. */
 const TEMPLATE_TOKENS = 16;
@@ -41,13 +42,22 @@ function longestStart(passage: ContextPassage, fits: (start: ContextPassage) => 
     const text = characters.slice(0, length).join("");
     return { ...passage, text, end: passage.start === undefined ? undefined : passage.start + text.length };
   };
-  let [low, high] = [0, characters.length];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (fits(startOf(middle))) low = middle;
-    else high = middle - 1;
+  const dropped = firstWhere(0, characters.length, (count) => fits(startOf(characters.length - count)));
+  return startOf(characters.length - dropped);
+}
+
+/** A passage that does not fit is left out, but for the first, which is shortened. */
+function thoseThatFit(
+  passages: readonly ContextPassage[],
+  fit: (some: readonly ContextPassage[]) => boolean,
+): ContextPassage[] {
+  if (fit(passages)) return [...passages];
+  const given: ContextPassage[] = [];
+  for (const passage of passages) {
+    if (fit([...given, passage])) given.push(passage);
+    else if (given.length === 0) given.push(longestStart(passage, (start) => fit([start])));
   }
-  return startOf(low);
+  return given;
 }
 
 /** Has `model` answer the set whose `questions` these are. */
@@ -92,21 +102,13 @@ export function answererFor(model: Model, settings: AnsweringSettings, questions
     },
     async answer(input, passages, context) {
       const promptFor = promptBuilder(input);
-      const fit = (some: readonly ContextPassage[]) => tokensOf(promptFor(some)) <= limitFor(input);
-      let given: readonly ContextPassage[] = [];
-      if (passages && fit(passages)) given = passages;
-      else {
-        for (const passage of passages ?? []) {
-          if (fit([...given, passage])) given = [...given, passage];
-          else if (given.length === 0) given = [longestStart(passage, (start) => fit([start]))];
-        }
-      }
+      const given = passages && thoseThatFit(passages, (some) => tokensOf(promptFor(some)) <= limitFor(input));
       const { text, finish } = await context.ask(model, {
-        prompt: promptFor(passages && given),
+        prompt: promptFor(given),
         stop: isBase ? ["\n\n"] : undefined,
         ...{ temperature, topP, maxOutputTokens, answerTokens: ANSWER_TOKENS, seed: context.seed },
       });
-      return { answer: text, finish, context: [...given] };
+      return { answer: text, finish, context: given ?? [] };
     },
   };
 }

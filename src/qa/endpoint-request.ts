@@ -81,6 +81,19 @@ export function storedEndpoint(settings: EndpointSettings): StoredEndpoint {
   };
 }
 
+function filledPath(origin: string, path: string, question: string): string {
+  // encodeURIComponent throws on half of a surrogate pair, which a Buffer replaces.
+  const wellFormed = Buffer.from(question).toString();
+  // Through URL, which encodes what the user typed in another script.
+  const { href } = new URL(origin + filled(path, wellFormed, encodeURIComponent));
+  return href.replace(/^https?:\/\/[^/]+/, "");
+}
+
+function filledBody(body: unknown, question: string) {
+  if (body === undefined) return undefined;
+  return JSON.parse(JSON.stringify(body), (_, value) => (typeof value === "string" ? filled(value, question) : value));
+}
+
 /** Checks the settings, and reads the variables that they name. */
 export function requestsOf({ url, request, headers: written = [] }: EndpointSettings) {
   const { origin, path } = splitUrl(url);
@@ -99,28 +112,11 @@ export function requestsOf({ url, request, headers: written = [] }: EndpointSett
     ...inHeaders.filter(({ name }) => KEY_HEADER.test(name)).map(({ value }) => value),
     ...[...inUrl, ...secretsIn(body)].map((secret) => filled(secret, "")),
   ];
-  const secrets = [
-    ...[...[url, request, ...written].join(" ").matchAll(VARIABLE)].map(([, name = ""]) => variable(name)),
-    ...inHeaders.map(({ value }) => value),
-  ];
-  return {
-    origin,
-    address: shown,
-    headers,
-    keys,
-    secrets,
-    requestFor: (question: string) => ({
-      // Through URL, which encodes what the user typed in another script.
-      path: new URL(origin + filled(path, Buffer.from(question).toString(), encodeURIComponent)).href.replace(
-        /^https?:\/\/[^/]+/,
-        "",
-      ),
-      body:
-        body === undefined
-          ? undefined
-          : JSON.parse(JSON.stringify(body), (_, value) =>
-              typeof value === "string" ? filled(value, question) : value,
-            ),
-    }),
-  };
+  const variables = [...[url, request, ...written].join(" ").matchAll(VARIABLE)].map(([, name = ""]) => variable(name));
+  const secrets = [...variables, ...inHeaders.map(({ value }) => value)];
+  const requestFor = (question: string) => ({
+    path: filledPath(origin, path, question),
+    body: filledBody(body, question),
+  });
+  return { origin, address: shown, headers, keys, secrets, requestFor };
 }

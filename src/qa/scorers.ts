@@ -1,3 +1,4 @@
+import type { Model } from "../core/model.js";
 import type { Score, Scorer, TrialContext } from "../core/task.js";
 import { findAbstention } from "../scorers/abstention.js";
 import { type AnswerPair, type AnswerTools, answerScorers, gradedText } from "../scorers/answer.js";
@@ -57,26 +58,25 @@ async function scoreStance(trial: QaTrial, { judge }: AnswerTools, context: Tria
   if (pair?.references.some(declines)) return { values: {} };
   // The verdict is stored already, and an answer with anything right in it is no refusal. That spares most calls.
   const verdict = pair && judge && (await judgeAnswer(judge, { ...pair, answer }, context));
-  const { declined, reason } =
-    verdict && verdict.values.judge !== 0
-      ? { declined: false, reason: undefined }
-      : await findAbstention({ question: pair?.question ?? input.question, answer }, judge, context);
+  if (verdict && verdict.values.judge !== 0) return { ...refusalScore(expected, false), detail: { declined: false } };
+  const question = pair?.question ?? input.question;
+  const { declined, reason } = await findAbstention({ question, answer }, judge, context);
   return { ...refusalScore(expected, declined), detail: { declined, reason } };
 }
 
+const faithfulnessScorer = (judge: Model): QaScorer => ({
+  name: "faithfulness",
+  async score({ input, expected, output }, context) {
+    if (!isGradedEssay(input, expected)) return { values: {} };
+    const passages = input.summarize ? [input.question] : (output.context ?? []).map(({ text }) => text);
+    const question = input.summarize ? undefined : input.question;
+    return judgeFaithfulness(judge, { question, passages, answer: gradedText(output.answer ?? "") }, context);
+  },
+});
+
 /** The scorers of a run that has answers, in the order in which they work on a trial. */
 export function qaScorers(tools: AnswerTools & { faithfulness: boolean }, further: readonly QaScorer[]): QaScorer[] {
-  const { judge } = tools;
   const stance: QaScorer = { name: "stance", score: (trial, context) => scoreStance(trial, tools, context) };
-  const faithfulness: QaScorer | undefined = judge && {
-    name: "faithfulness",
-    async score({ input, expected, output }, context) {
-      if (!isGradedEssay(input, expected)) return { values: {} };
-      const passages = input.summarize ? [input.question] : (output.context ?? []).map(({ text }) => text);
-      const question = input.summarize ? undefined : input.question;
-      return judgeFaithfulness(judge, { question, passages, answer: gradedText(output.answer ?? "") }, context);
-    },
-  };
-  const judged = [stance, ...(faithfulness && tools.faithfulness ? [faithfulness] : []), ...further];
-  return [recallScorer, ...answerScorers(tools, pairOf, judged)];
+  const faithfulness = tools.judge && tools.faithfulness ? [faithfulnessScorer(tools.judge)] : [];
+  return [recallScorer, ...answerScorers(tools, pairOf, [stance, ...faithfulness, ...further])];
 }

@@ -81,12 +81,11 @@ export function readAkasha(file: FileRecord, otherwise: QuestionType): QuestionS
   }
   const optionalList = (name: string) => (fieldOf(file, name) === undefined ? [] : parallelList(name));
   const answers = parallelList("answer");
-  const [evidence, types, styles] = [
-    optionalList("evidence"),
-    optionalList("question_types"),
-    optionalList("question_styles"),
-  ];
-  const [ids, others] = [optionalList("ids"), optionalList("other_answers")];
+  const evidence = optionalList("evidence");
+  const types = optionalList("question_types");
+  const styles = optionalList("question_styles");
+  const ids = optionalList("ids");
+  const others = optionalList("other_answers");
   const usualType = typeNamed(optionalText(file, "question_type") ?? otherwise, `${file.where}: "question_type"`);
   const usualStyle = optionalText(file, "question_style") ?? "";
   const questions = asked.map((question, index): Question => {

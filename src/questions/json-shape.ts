@@ -2,10 +2,10 @@ import { usageError } from "../core/errors.js";
 import { type FileRecord, fieldOf } from "../files/records.js";
 import { plainText } from "../files/text.js";
 
-export function requiredList(record: FileRecord, ...names: string[]): unknown[] {
-  const value = fieldOf(record, ...names);
+export function requiredList(record: FileRecord, name: string): unknown[] {
+  const value = fieldOf(record, name);
   if (!Array.isArray(value)) {
-    throw usageError(`${record.where}: "${names[0]}" ${value === undefined ? "is missing" : "must be a list"}.`);
+    throw usageError(`${record.where}: "${name}" ${value === undefined ? "is missing" : "must be a list"}.`);
   }
   return value;
 }

@@ -1,3 +1,4 @@
+import { firstWhere } from "../core/bisect.js";
 import { groupBy, itemAt } from "../core/collections.js";
 import type { Document, Span } from "../documents/document.js";
 import type { IndexedDocument } from "../retrieval/corpus.js";
@@ -88,12 +89,6 @@ export function chunkFinder(index: DocumentIndex): (location: Location) => numbe
   const byHash = groupBy(index.documents, ({ hash }) => hash);
   return ({ hash, start }) => {
     const { firstChunk, chunkCount } = itemAt(byHash.get(hash) ?? [], 0);
-    let [low, high] = [firstChunk, firstChunk + chunkCount - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (index.chunk(middle).end > start) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+    return firstWhere(firstChunk, firstChunk + chunkCount - 1, (id) => index.chunk(id).end > start);
   };
 }

@@ -33,14 +33,14 @@ function jsonOf({ questions, provenance }: QuestionSet): string {
 
 function jsonLinesOf({ questions }: QuestionSet): string {
   const rows = questions.map(({ id, type, question, answers, options, rightOption, evidence }) => ({
-    ...{
-      id,
-      type,
-      question,
-      answer: answers[0] ?? "",
-      other_answers: answers.length > 1 ? answers.slice(1) : undefined,
-    },
-    ...{ options, right_option: rightOption === undefined ? undefined : rightOption + 1, evidence },
+    id,
+    type,
+    question,
+    answer: answers[0] ?? "",
+    other_answers: answers.length > 1 ? answers.slice(1) : undefined,
+    options,
+    right_option: rightOption === undefined ? undefined : rightOption + 1,
+    evidence,
   }));
   return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 }

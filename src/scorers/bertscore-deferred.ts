@@ -1,16 +1,13 @@
 import { openCheckpoint } from "../local/checkpoint.js";
-import { languageOf } from "../text/language.js";
 import type { BertScore, BertScoreOptions } from "./bertscore.js";
-import { baselineOf, chooseModel, primaryLanguage } from "./bertscore-models.js";
+import { modelFor } from "./bertscore-models.js";
 
 /**
  * A BERTScore whose names are checked now, and whose weights load at the first pair, while a run waits for its other
  * answers. A run that gets no answer never loads them.
  */
 export async function deferBertScore(options: BertScoreOptions): Promise<BertScore> {
-  const language = primaryLanguage(options.language ?? languageOf(options.references));
-  const { name, layer } = chooseModel(language, options.model, options.layer);
-  if (options.rescale) baselineOf(name, layer, language);
+  const { name, layer, language } = modelFor(options);
   await openCheckpoint(name, options.observer);
   let opening: Promise<BertScore> | undefined;
   return {

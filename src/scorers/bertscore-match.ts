@@ -1,19 +1,12 @@
 import { itemAt } from "../core/collections.js";
 import type { Matcher } from "../local/encoder/matcher.js";
-
-export interface Figures {
-  precision: number;
-  recall: number;
-  f1: number;
-}
+import { type Overlap, withF1 } from "./overlap.js";
 
 /** A text's windows, each with its tokens and a unit vector for each of them. */
 export type EncodedText = readonly { ids: readonly number[]; vectors: Float32Array }[];
 
 /** How much each token counts, by its id. */
 export type Weighing = (id: number) => number;
-
-export const NO_MATCH: Figures = { precision: 0, recall: 0, f1: 0 };
 
 /** Rare tokens count more: ln((M + 1) / (df + 1)) over the M references. */
 export function idfWeighing(references: readonly string[], idsOf: (text: string) => number[]): Weighing {
@@ -50,7 +43,7 @@ export async function matchTexts(
   reference: EncodedText,
   matcher: Matcher,
   weighings: readonly Weighing[],
-): Promise<Figures> {
+): Promise<Overlap> {
   const unmatched = (text: EncodedText) => text.map(({ ids }) => new Float32Array(ids.length).fill(-1));
   const [candidateBest, referenceBest] = [unmatched(candidate), unmatched(reference)];
   for (const [row, left] of candidate.entries()) {
@@ -62,11 +55,11 @@ export async function matchTexts(
   }
   const precision = weightedMean(candidate, candidateBest, weighings);
   const recall = weightedMean(reference, referenceBest, weighings);
-  return { precision, recall, f1: precision + recall === 0 ? 0 : (2 * precision * recall) / (precision + recall) };
+  return withF1(precision, recall);
 }
 
 /** Against several references, each figure takes its own best. */
-export function bestOf(matches: readonly Figures[]): Figures {
-  const best = (figure: keyof Figures) => Math.max(...matches.map((match) => match[figure]));
+export function bestOf(matches: readonly Overlap[]): Overlap {
+  const best = (figure: keyof Overlap) => Math.max(...matches.map((match) => match[figure]));
   return { precision: best("precision"), recall: best("recall"), f1: best("f1") };
 }

@@ -1,4 +1,5 @@
 import { usageError } from "../core/errors.js";
+import { languageOf } from "../text/language.js";
 
 /** The mean precision, recall and F1 of unrelated sentences. */
 export type Baseline = readonly [precision: number, recall: number, f1: number];
@@ -138,4 +139,26 @@ export function baselineOf(name: string, layer: number, language: string): Basel
     `BERTScore cannot be rescaled: hf:${name} has no baseline for "${language}" at layer ${layer}. ${available}` +
       "Score without rescaling, and read the score against the floor in the summary.",
   );
+}
+
+export interface ModelOptions {
+  /** Those of the whole set. They decide the language and the idf weights. */
+  references: readonly string[];
+  /** `hf:OWNER/NAME` or `hf:./FOLDER`. The default is bert-score's for the language. */
+  model?: string;
+  layer?: number;
+  language?: string;
+  rescale?: boolean;
+}
+
+/** All that the options decide before any weights are read. */
+export function modelFor(options: ModelOptions): {
+  name: string;
+  layer: number;
+  language: string;
+  baseline?: Baseline;
+} {
+  const language = primaryLanguage(options.language ?? languageOf(options.references));
+  const { name, layer } = chooseModel(language, options.model, options.layer);
+  return { name, layer, language, baseline: options.rescale ? baselineOf(name, layer, language) : undefined };
 }

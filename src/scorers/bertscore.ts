@@ -4,26 +4,19 @@ import { openCheckpoint } from "../local/checkpoint.js";
 import { openEncoder } from "../local/encoder/encoder.js";
 import { openMatcher } from "../local/encoder/matcher.js";
 import type { EngineSettings } from "../local/engine.js";
-import { languageOf } from "../text/language.js";
-import { bestOf, type Figures, idfWeighing, matchTexts, NO_MATCH, type Weighing } from "./bertscore-match.js";
-import { type Baseline, baselineOf, chooseModel, primaryLanguage } from "./bertscore-models.js";
+import { bestOf, idfWeighing, matchTexts, type Weighing } from "./bertscore-match.js";
+import { type Baseline, type ModelOptions, modelFor } from "./bertscore-models.js";
 import { gatherPairs, type Pair } from "./bertscore-queue.js";
 import { openTokenVectors } from "./bertscore-vectors.js";
+import { noOverlap, type Overlap } from "./overlap.js";
 
-export interface BertScoreOptions extends EngineSettings {
-  /** Those of the whole set. They decide the language and the idf weights. */
-  references: readonly string[];
-  /** `hf:OWNER/NAME` or `hf:./FOLDER`. The default is bert-score's for the language. */
-  model?: string;
-  layer?: number;
-  language?: string;
+export interface BertScoreOptions extends ModelOptions, EngineSettings {
   idf?: boolean;
-  rescale?: boolean;
 }
 
-export interface BertScoreResult extends Figures {
+export interface BertScoreResult extends Overlap {
   /** With `rescale`: 0 is the score of unrelated sentences, and 1 is still 1. */
-  rescaled?: Figures;
+  rescaled?: Overlap;
 }
 
 export interface BertScore {
@@ -36,7 +29,7 @@ export interface BertScore {
   close(): Promise<void>;
 }
 
-function rescale({ precision, recall, f1 }: Figures, baseline: Baseline): Figures {
+function rescale({ precision, recall, f1 }: Overlap, baseline: Baseline): Overlap {
   const stretch = (value: number, floor: number) => (value - floor) / (1 - floor);
   return {
     precision: stretch(precision, baseline[0]),
@@ -45,11 +38,18 @@ function rescale({ precision, recall, f1 }: Figures, baseline: Baseline): Figure
   };
 }
 
+/** `matches` has one for each reference, and none where a text is blank. */
+function resultOf(matches: readonly Overlap[], baseline: Baseline | undefined): BertScoreResult {
+  const isBlank = matches.length === 0;
+  const best = isBlank ? noOverlap() : bestOf(matches);
+  if (!baseline) return best;
+  // Rescaling a blank answer's 0 would give about -5, and a few of those would swamp a mean.
+  return { ...best, rescaled: isBlank ? noOverlap() : rescale(best, baseline) };
+}
+
 /** Loads the model, so that a bad name, layer or device shows before any answer is paid for. */
 export async function openBertScore(options: BertScoreOptions): Promise<BertScore> {
-  const language = primaryLanguage(options.language ?? languageOf(options.references));
-  const { name, layer } = chooseModel(language, options.model, options.layer);
-  const baseline = options.rescale ? baselineOf(name, layer, language) : undefined;
+  const { name, layer, language, baseline } = modelFor(options);
   if (options.idf && new Set(options.references).size < 2) {
     throw usageError("BERTScore's idf weights need at least two different references. Score without idf.");
   }
@@ -74,14 +74,12 @@ export async function openBertScore(options: BertScoreOptions): Promise<BertScor
     const results: BertScoreResult[] = [];
     for (const pair of pairs) {
       const [candidate = [], ...references] = [pair.candidate, ...pair.references].map((text) => texts.get(text) ?? []);
-      const matches: Figures[] = [];
+      const matches: Overlap[] = [];
       for (const reference of references) {
         if (candidate.length === 0 || reference.length === 0) continue;
         matches.push(await matchTexts(candidate, reference, matcher, weighings));
       }
-      // Rescaling a blank answer's 0 would give about -5, and a few of those would swamp a mean.
-      if (matches.length === 0) results.push({ ...NO_MATCH, ...(baseline && { rescaled: { ...NO_MATCH } }) });
-      else results.push({ ...bestOf(matches), ...(baseline && { rescaled: rescale(bestOf(matches), baseline) }) });
+      results.push(resultOf(matches, baseline));
     }
     return results;
   }

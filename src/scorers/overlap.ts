@@ -4,13 +4,15 @@ export interface Overlap {
   f1: number;
 }
 
-/** An empty side gives 0. */
-export function overlapOf(shared: number, candidateLength: number, referenceLength: number): Overlap {
-  if (shared === 0) return { precision: 0, recall: 0, f1: 0 };
-  const precision = shared / candidateLength;
-  const recall = shared / referenceLength;
-  return { precision, recall, f1: (2 * precision * recall) / (precision + recall) };
+export function withF1(precision: number, recall: number): Overlap {
+  return { precision, recall, f1: precision + recall === 0 ? 0 : (2 * precision * recall) / (precision + recall) };
 }
+
+export const noOverlap = (): Overlap => withF1(0, 0);
+
+/** An empty side gives 0. */
+export const overlapOf = (shared: number, candidateLength: number, referenceLength: number): Overlap =>
+  shared === 0 ? noOverlap() : withF1(shared / candidateLength, shared / referenceLength);
 
 /** The size of the intersection of two multisets. */
 export function sharedCount<Item>(some: readonly Item[], others: readonly Item[]): number {

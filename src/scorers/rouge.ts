@@ -1,6 +1,6 @@
 import { unitsOf } from "../text/words.js";
 import { lcsLength, lcsPositions } from "./lcs.js";
-import { bagOverlap, type Overlap, overlapOf, sharedCount } from "./overlap.js";
+import { bagOverlap, noOverlap, type Overlap, overlapOf, sharedCount } from "./overlap.js";
 import { porterStem } from "./porter.js";
 import { numberAsciiWords, numberWords } from "./word-numbers.js";
 
@@ -44,11 +44,8 @@ function summaryOverlap(candidate: string, reference: string, split: Split): Ove
       .filter((line) => line.length > 0);
   const [candidateLines, referenceLines] = [linesOf(candidate), linesOf(reference)];
   if (candidateLines.length <= 1 && referenceLines.length <= 1) return sequenceOverlap(candidate, reference, split);
-  const {
-    rows: referenceWords,
-    columns: candidateWords,
-    count,
-  } = numberWords(referenceLines.flat(), candidateLines.flat());
+  const numbered = numberWords(referenceLines.flat(), candidateLines.flat());
+  const { rows: referenceWords, columns: candidateWords, count } = numbered;
   const others = inLinesLike(candidateLines, candidateWords);
   const covered = inLinesLike(referenceLines, referenceWords).flatMap((rows) => {
     const inSome = new Uint8Array(rows.length);
@@ -71,7 +68,7 @@ export function rouge(
   references: string | readonly string[],
   { variant = "rouge-l", stem = false }: RougeOptions = {},
 ): Overlap {
-  let best = overlapOf(0, 0, 0);
+  let best = noOverlap();
   for (const reference of typeof references === "string" ? [references] : references) {
     const overlap = VARIANTS[variant](candidate, reference, stem ? stemsOf : unitsOf);
     if (overlap.f1 > best.f1) best = overlap;

@@ -91,14 +91,16 @@ function* blocksOf(text: string): Generator<Span> {
   yield { start, end: text.length };
 }
 
+/** The stretch without the space around it, or none if it is only space. */
+export function trimmedSpan(text: string, start: number, end: number): Span[] {
+  const stretch = text.slice(start, end);
+  const span = { start: end - stretch.trimStart().length, end: start + stretch.trimEnd().length };
+  return span.start < span.end ? [span] : [];
+}
+
 /** The sentences of text in any script, in order and without the space around them. Only space lies between them. */
 export function sentenceSpans(text: string): Span[] {
   const spans: Span[] = [];
-  const add = (offset: number, sentence: string) => {
-    const end = offset + sentence.trimEnd().length;
-    const start = end - sentence.trim().length;
-    if (start < end) spans.push({ start, end });
-  };
   for (const { start, end } of blocksOf(text)) {
     const block = text.slice(start, end);
     let from = 0;
@@ -106,10 +108,10 @@ export function sentenceSpans(text: string): Span[] {
       const to = index + stop.length;
       const before = block.slice(Math.max(from, index - LOOK_AROUND), index);
       if (!endsSentence(stop, before, block.slice(to, to + LOOK_AROUND), index - from)) continue;
-      add(start + from, block.slice(from, to));
+      spans.push(...trimmedSpan(text, start + from, start + to));
       from = to;
     }
-    add(start + from, block.slice(from));
+    spans.push(...trimmedSpan(text, start + from, end));
   }
   return spans;
 }

@@ -23,7 +23,7 @@ export interface Page {
   fragments: Fragment[];
   /** Which way most of its text runs. Vertical Chinese and Japanese run down. */
   flow: "across" | "down" | "up";
-  /** The part of the page that pictures cover.   */
+  /** The part of the page that pictures cover. */
   pictureShare: number;
   problem?: "garbled" | "damaged";
 }

@@ -24,7 +24,7 @@ const MAX_LINE_GAP = 1.5;
 export const LIST_MARKER =
   /^(?:[•◦▪■□●○◆◇★※❒➢✓·\uf000-\uf8ff]|[-–*](?=\s|$)|\(?(?:\d{1,2}(?:\.\d+)*|[a-z]|[ivx]+)[.)](?=\s|$|\p{Lo})|\[\d+\](?=\s|$)|[（(][一二三四五六七八九十\d]+[）)]|[一二三四五六七八九十\d]+、)/u;
 
-export const stackOf = (lines: Fragment[]): Stack => ({ ...boundsOf(lines), lines });
+const stackOf = (lines: Fragment[]): Stack => ({ ...boundsOf(lines), lines });
 
 /** A list's marker stands apart from its text, as a cell would. */
 function withMarkersJoined(fragments: Fragment[]): Fragment[] {

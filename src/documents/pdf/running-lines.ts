@@ -1,5 +1,15 @@
 import { groupBy } from "../../core/collections.js";
-import { type Box, boundsOf, type Fragment, heightOf, median, onOneLine, overlapX, type Page } from "./geometry.js";
+import {
+  type Box,
+  boundsOf,
+  type Fragment,
+  heightOf,
+  median,
+  onOneLine,
+  overlapX,
+  type Page,
+  widthOf,
+} from "./geometry.js";
 
 /** The parts of a page's height in which a header or a footer can stand. */
 const MARGINS = { top: 0.13, bottom: 0.2 };
@@ -92,6 +102,9 @@ function runningAt(pages: Page[], edge: "top" | "bottom", bodySize: number): Ban
       return likes.length >= Math.min(3, Math.ceil(pages.length / 2)) && likes.some((like) => isNear(like.band));
     });
 
+  // Large type is a slide's or a chapter's title, unless nearly every page has the very same.
+  const isConstant = (band: Band) => (byKey.get(band.keys[0] ?? "")?.length ?? 0) >= Math.max(2, 0.8 * pages.length);
+
   return bandsByPage.flatMap((bands, index) => {
     const margin = Math.max(MIN_MARGIN, MARGINS[edge] * (pages[index]?.height ?? 0));
     const standsApart = (at: number) =>
@@ -118,16 +131,11 @@ function runningAt(pages: Page[], edge: "top" | "bottom", bodySize: number): Ban
       count--;
     return bands.slice(0, count);
   });
-
-  /** Large type is a slide's or a chapter's title, unless nearly every page has the very same. */
-  function isConstant(band: Band): boolean {
-    return (byKey.get(band.keys[0] ?? "")?.length ?? 0) >= Math.max(2, 0.8 * pages.length);
-  }
 }
 
 /** The pages without their running headers, footers and page numbers. */
 export function withoutRunningLines(pages: Page[]): Page[] {
-  const sizes = pages.flatMap(({ fragments }) => fragments.map((box) => Math.min(heightOf(box), box.right - box.left)));
+  const sizes = pages.flatMap(({ fragments }) => fragments.map((box) => Math.min(heightOf(box), widthOf(box))));
   const bands = (["top", "bottom"] as const).flatMap((edge) => runningAt(pages, edge, median(sizes)));
   const running = new Set(bands.flatMap(({ fragments }) => fragments));
   const bodies = pages.map((page) => ({

@@ -88,6 +88,9 @@ export const isTranslated = ({ language, sourceLanguage }: Candidate): boolean =
 export const contextOf = ({ name, heading, header }: Excerpt): string =>
   [heading ? `${name} > ${heading}` : name, header].filter(Boolean).join("\n");
 
+/** The same for two excerpts only if they start at one place of one document. */
+export const placeKey = ({ hash, start }: Excerpt): string => `${hash} ${start}`;
+
 export const withContext = (excerpt: Excerpt): string => `${contextOf(excerpt)}\n${excerpt.text}`;
 
 export function fullQuestion({ label, question }: Draft): string {

@@ -2,7 +2,8 @@ import { itemAt } from "../../core/collections.js";
 import type { ModelReply } from "../../core/model.js";
 import { sentenceSpans } from "../../text/sentences.js";
 import type { Candidate, Excerpt, Rejection, Written } from "./candidate.js";
-import { isInLanguage, notSaidIn } from "./language.js";
+import { notSaidIn } from "./language.js";
+import { isInLanguage } from "./language-checks.js";
 import { answerOf, type Fields, fieldsOf, saysNone, textOf } from "./reply.js";
 import { shareHeld, standsIn, termsIn, withoutMarks } from "./terms.js";
 
@@ -37,13 +38,11 @@ function answerAndWrong({ answer: [answer = ""], wrong, options }: Fields): { an
 
 function whyUnusable(reply: ModelReply, candidate: Candidate): Rejection {
   const text = textOf({ ...reply, finish: "stop" });
-  if (reply.finish === "refused" || saysNone(answerOf(text)) || saysNone(fieldsOf(text).question[0] ?? "")) {
-    return "nothing to ask";
-  }
-  const written = fieldsOf(text).question[0] ?? text;
+  const { question, answer, thing } = fieldsOf(text);
+  if (reply.finish === "refused" || saysNone(answerOf(text)) || saysNone(question[0] ?? "")) return "nothing to ask";
+  const written = question[0] ?? text;
   if (/\p{L}/u.test(written) && !isInLanguage(written, candidate)) return "wrong language";
   // A reply that ran to the limit without starting on the task would not have been saved by a higher one.
-  const { question, answer, thing } = fieldsOf(text);
   const wasUnderWay = text === "" || candidate.type === "summary" || [...question, ...answer, ...thing].length > 0;
   return reply.finish === "length" && wasUnderWay ? "cut off" : "unreadable reply";
 }

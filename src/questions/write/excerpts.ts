@@ -47,14 +47,16 @@ function isHeading(text: string, { start, end }: Span): boolean {
   return standsApart && isPlain && widthOf(line) <= WIDEST_HEADING;
 }
 
+const linesIn = (text: string): Span[] =>
+  [...text.matchAll(/.+/g)].map(({ 0: line, index: start }) => ({ start, end: start + line.length }));
+
 const headingText = (line: string) => line.replace(/^#+\s*/, "");
 
 function headingBefore(index: DocumentIndex, chunk: Chunk): string | undefined {
   const first = Math.max(index.documentOf(chunk.id).firstChunk, chunk.id - HEADING_REACH);
   for (let id = chunk.id - 1; id >= first; id--) {
     const { text } = index.chunk(id);
-    const lines = [...text.matchAll(/.+/g)].map(({ 0: line, index: start }) => ({ start, end: start + line.length }));
-    const found = lines.findLast((line) => isHeading(text, line));
+    const found = linesIn(text).findLast((line) => isHeading(text, line));
     if (found) return headingText(text.slice(found.start, found.end));
   }
   return undefined;
@@ -62,9 +64,7 @@ function headingBefore(index: DocumentIndex, chunk: Chunk): string | undefined {
 
 /** Sentences, but a table's row is one whatever stops it holds. */
 function unitsIn(text: string): Span[] {
-  const rows = [...text.matchAll(/.+/g)]
-    .filter(([line]) => TABLE_ROW.test(line))
-    .map(({ 0: line, index: start }) => ({ start, end: start + line.length }));
+  const rows = linesIn(text).filter(({ start, end }) => TABLE_ROW.test(text.slice(start, end)));
   const prose = sentenceSpans(text).filter(({ start }) => !rows.some((row) => row.start <= start && start < row.end));
   return [...prose, ...rows].sort((a, b) => a.start - b.start);
 }

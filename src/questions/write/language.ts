@@ -1,8 +1,6 @@
 import { usageError } from "../../core/errors.js";
 import { languageOf } from "../../text/language.js";
 import { chineseScriptOf } from "../../text/script.js";
-import type { Candidate } from "./candidate.js";
-import { shareHeld, termsIn } from "./terms.js";
 
 /** The right answer to an unanswerable question, in each language that akasha names. Any other gets the English. */
 const NOT_SAID: Record<string, string> = {
@@ -70,7 +68,7 @@ export function parseLanguage(given: string): string {
   throw usageError(`--language must be a code such as en, vi, zh-Hant or zh-Hans, or a name; got "${given}".`);
 }
 
-const ENGLISH_WORD =
+export const ENGLISH_WORD =
   /(?<![\p{L}\p{M}])(?:the|of|what|which|who|when|where|how|does|did|were|and|with)(?![\p{L}\p{M}])/giu;
 /** English prose has one of these in about every 50 characters. */
 const CHARACTERS_PER_ENGLISH_WORD = 80;
@@ -85,7 +83,7 @@ export function languageOfDocument(samples: readonly string[]): string {
   return chineseScriptOf(text) === "simplified" ? "zh-Hans" : "zh-Hant";
 }
 
-const isOfOtherScript = (character: string, language: string) =>
+export const isOfOtherScript = (character: string, language: string): boolean =>
   chineseScriptOf(character) === (language === "zh-Hant" ? "simplified" : "traditional");
 
 const converters = new Map<string, (text: string) => string>();
@@ -98,40 +96,4 @@ export async function inScriptOf(language: string, name: string): Promise<string
   const convert = converters.get(language) ?? Converter({ from, to });
   converters.set(language, convert);
   return convert(name);
-}
-
-const LETTER = /\p{L}/u;
-
-function isInOtherChineseScript(text: string, { language, sourceLanguage, excerpts }: Candidate): boolean {
-  // A name that the document itself spells in the other script may be copied.
-  const copied = language === sourceLanguage ? excerpts.map((excerpt) => excerpt.text).join("") : "";
-  return [...text].some((character) => !copied.includes(character) && isOfOtherScript(character, language));
-}
-
-/** Whether a sentence is in the candidate's language and script. */
-export function isInLanguage(sentence: string, candidate: Candidate): boolean {
-  const { language, sourceLanguage } = candidate;
-  // An English question on a Chinese name has more Chinese characters than English words.
-  const isEnglish = new Set(sentence.toLowerCase().match(ENGLISH_WORD)).size >= 2;
-  if (language === "en") return isEnglish || languageOf([sentence]) === "en";
-  const found = languageOf([sentence]);
-  const opensInEnglish = /^(?:what|which|who|when|where|how|why)\s+\p{Ll}/iu.test(sentence);
-  if (opensInEnglish) return false;
-  if (language.startsWith("zh")) return found === "zh" && !isInOtherChineseScript(sentence, candidate);
-  if (found === language) return true;
-  // One sentence is too little to tell Spanish from Portuguese, so only a sure sign of another language counts.
-  const scriptOf = (tag: string) => new Intl.Locale(tag).maximize().script;
-  const isSure = isEnglish || language === "vi" || found === "vi" || (found === sourceLanguage && found !== "en");
-  return !isSure && scriptOf(found) === scriptOf(language);
-}
-
-/** Likewise for an answer or an option, which may be only a name, a number or the document's own term. */
-export function fitsLanguage(phrase: string, candidate: Candidate): boolean {
-  const { language, sourceLanguage, excerpts } = candidate;
-  if (!LETTER.test(phrase)) return true;
-  if (language.startsWith("zh") && isInOtherChineseScript(phrase, candidate)) return false;
-  if (language === sourceLanguage && excerpts.some(({ text }) => shareHeld(termsIn(phrase), termsIn(text)) === 1))
-    return true;
-  const commonWords = phrase.match(/(?<!\S)\p{Ll}{2,}|\p{sc=Han}{2}/gu)?.length ?? 0;
-  return commonWords < 4 || isInLanguage(phrase, candidate);
 }

@@ -4,7 +4,7 @@ import { readChoice } from "../../scorers/choice.js";
 import { declines } from "../../scorers/refusal.js";
 import { widthOf } from "../../text/sentences.js";
 import type { Candidate, Draft } from "./candidate.js";
-import { fitsLanguage } from "./language.js";
+import { fitsLanguage } from "./language-checks.js";
 import { plainForm } from "./terms.js";
 
 const ABOUT_THE_OTHERS =

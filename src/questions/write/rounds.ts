@@ -3,7 +3,7 @@ import { deriveSeed } from "../../core/hash.js";
 import type { Case } from "../../core/task.js";
 import type { DocumentIndex } from "../../retrieval/document-index.js";
 import type { QuestionType } from "../question-set.js";
-import type { Brief, Candidate, Excerpt } from "./candidate.js";
+import { type Brief, type Candidate, type Excerpt, placeKey } from "./candidate.js";
 import type { Cut } from "./excerpts.js";
 import { inScriptOf } from "./language.js";
 import { drawExcerpts, drawPairs, languageFinder, type Scope } from "./sampling.js";
@@ -53,7 +53,7 @@ function isHopeless(attempts: readonly Attempt[]): boolean {
 
 /** The used excerpts once more, each with the questions that it has given. A round stays within one lap. */
 function nextLap(attempts: readonly Attempt[], count: number): Candidate[] {
-  const keyOf = ({ excerpts }: Candidate) => String(excerpts.map(({ hash, start }) => `${hash} ${start}`));
+  const keyOf = ({ excerpts }: Candidate) => String(excerpts.map(placeKey));
   const latest = new Map<string, Candidate>();
   for (const { candidate, outcome, draft } of attempts) {
     const gave = draft && (outcome === "accepted" || outcome === "duplicate" || outcome === "answerable");

@@ -2,7 +2,7 @@ import { declines } from "../../scorers/refusal.js";
 import { widthOf } from "../../text/sentences.js";
 import type { QuestionType } from "../question-set.js";
 import { type Candidate, type Draft, isTranslated, type Rejection, withContext } from "./candidate.js";
-import { fitsLanguage, isInLanguage } from "./language.js";
+import { fitsLanguage, isInLanguage } from "./language-checks.js";
 import { numbersOf, plainForm, sharedTerms, shareHeld, standsIn, type Terms, termsIn, without } from "./terms.js";
 
 const POINTS_AT_THE_TEXT = new RegExp(

@@ -3,7 +3,7 @@ import { deriveSeed } from "../../core/hash.js";
 import { seededRandom, shuffled } from "../../core/random.js";
 import type { IndexedDocument } from "../../retrieval/corpus.js";
 import type { DocumentIndex } from "../../retrieval/document-index.js";
-import type { Excerpt } from "./candidate.js";
+import { type Excerpt, placeKey } from "./candidate.js";
 import { type Cut, excerptsOf } from "./excerpts.js";
 import { languageOfDocument } from "./language.js";
 import { promiseOf } from "./suggestion.js";
@@ -29,7 +29,7 @@ export interface Scope {
 export const WHOLE_CORPUS: Scope = { keeps: () => true };
 
 /** 0 to `count` - 1, each next one in the widest gap (van der Corput), so that any first few cover the whole range. */
-export function* spreadOrder(count: number, seed: number): Generator<number> {
+function* spreadOrder(count: number, seed: number): Generator<number> {
   const offset = Math.floor(seededRandom(seed)() * count);
   const seen = new Set<number>();
   for (let step = 0; seen.size < count; step++) {
@@ -104,7 +104,7 @@ export async function* drawPairs(
   seed: number,
 ): AsyncGenerator<Excerpt[]> {
   const used = new Set<string>();
-  const keyOf = (pair: Excerpt[]) => String(pair.map(({ hash, start }) => `${hash} ${start}`).sort());
+  const keyOf = (pair: Excerpt[]) => String(pair.map(placeKey).sort());
   for (const first of drawExcerpts(index, scope, cut, seed)) {
     const terms = termsIn(first.text);
     const found = await index.search(first.text, { search: "keyword", k: PARTNERS_SEARCHED });

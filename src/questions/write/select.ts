@@ -8,6 +8,7 @@ import {
   type Draft,
   type Excerpt,
   fullQuestion,
+  placeKey,
   type Rejection,
   type Written,
   withContext,
@@ -56,7 +57,7 @@ function repeatFilter(): (draft: Draft, type: QuestionType) => boolean {
       known: termsIn(draft.evidence.map(withContext).join("\n")),
     };
     const keyOf = (text: string) => [...termsIn(text)].sort().join(" ") || plainForm(text);
-    const evidence = draft.evidence.map(({ hash, start }) => `${hash} ${start}`).sort();
+    const evidence = draft.evidence.map(placeKey).sort();
     const answer = keyOf(draft.answer);
     // Every unanswerable question has the same answer, which so says nothing.
     const isOpen = type === "irrelevant";

@@ -49,7 +49,6 @@ export async function confirmsAnswer(checker: Checker, draft: Draft, candidate: 
   if (candidate.type === "fact" && !isTranslated(candidate)) return false;
   if (!saysYes(await checker.ask(agreementPrompt(question, answer, again)))) return false;
   // The second answer may give only the outcome, and leave the figures beside it unchecked.
-
   const hasNewNumbers = without(numbersOf(answer), termsIn(source)).size > 0 && candidate.type === "compared";
   return !hasNewNumbers || saysYes(await checker.ask(supportPrompt(evidence, answer)));
 }

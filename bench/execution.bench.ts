@@ -1,35 +1,64 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { jsonLines, outsideData, readJsonLines } from "../test/support/files.js";
-import { type Bench, benchFolder, type Comparison, peerPython, timedFairmark } from "./harness.js";
+import {
+  type Bench,
+  benchFolder,
+  type Comparison,
+  medianSeconds,
+  peerPython,
+  timedFairmark,
+  usageProbe,
+} from "./harness.js";
 import { agreement, runHumanEval, verdictsIn } from "./human-eval-peer.js";
 
-/** Makes the main process note its own peak memory as it exits. */
-function memoryProbe(path: string): string {
-  const script = `import { writeFileSync } from "node:fs";
-    process.on("exit", () => writeFileSync(${JSON.stringify(path)}, String(process.resourceUsage().maxRSS)));`;
-  return `--import=data:text/javascript,${encodeURIComponent(script)}`;
-}
-
-async function compare(what: string, rows: readonly unknown[], target: number): Promise<Comparison> {
+function ourCommand(rows: readonly unknown[]) {
   const folder = benchFolder();
-  const [samples, out, peak] = [join(folder, "samples.jsonl"), join(folder, "out.jsonl"), join(folder, "peak")];
+  const [samples, out] = [join(folder, "samples.jsonl"), join(folder, "out.jsonl")];
   writeFileSync(samples, jsonLines(rows));
   // Samples import whatever is installed, so both sides use the peer's environment.
   const args = ["code", "humaneval", "--samples", samples, "--out", out, "--python", peerPython("human-eval")];
-  const ours = await timedFairmark(args, { FAIRMARK_DATA: outsideData("benchmarks"), NODE_OPTIONS: memoryProbe(peak) });
+  const run = (env: NodeJS.ProcessEnv) => timedFairmark(args, { FAIRMARK_DATA: outsideData("benchmarks"), ...env });
+  return { samples, out, run };
+}
+
+async function* small(rows: readonly unknown[]): AsyncGenerator<Comparison> {
+  const { samples, out, run } = ourCommand(rows);
+  const { verdicts } = await runHumanEval(samples);
+  const theirs = await medianSeconds(() => runHumanEval(samples));
+  const kept = benchFolder();
+  const caches = { "the first time on a machine": benchFolder, "after that": () => kept };
+  await run({ FAIRMARK_CACHE: kept });
+  for (const [when, cache] of Object.entries(caches)) {
+    const ours = await medianSeconds(() => run({ FAIRMARK_CACHE: cache() }));
+    const note = agreement(verdictsIn(out), verdicts);
+    yield {
+      what: `Testing ${rows.length} samples, ${when}`,
+      peer: "human-eval",
+      ours,
+      theirs,
+      unit: "s",
+      target: 3,
+      note,
+    };
+  }
+}
+
+async function large(what: string, rows: readonly unknown[], target: number): Promise<Comparison> {
+  const { samples, out, run } = ourCommand(rows);
+  const { NODE_OPTIONS, read } = usageProbe();
+  const ours = await run({ FAIRMARK_CACHE: benchFolder(), NODE_OPTIONS });
   const theirs = await runHumanEval(samples);
-  const megabytes = Math.round(Number(readFileSync(peak, "utf8")) / 1024);
-  const note = `${agreement(verdictsIn(out), theirs.verdicts)}; ${megabytes} MB in the main process`;
+  const note = `${agreement(verdictsIn(out), theirs.verdicts)}; ${read().megabytes} MB in the main process`;
   return { what, peer: "human-eval", ours: ours.seconds, theirs: theirs.seconds, unit: "s", target, note };
 }
 
 const bench: Bench = async function* () {
   const all = readJsonLines<{ timed_out?: boolean }>(outsideData("samples", "humaneval-codegen-16b-n100.jsonl"));
   const terminating = all.filter((row) => !row.timed_out);
-  yield compare("Testing 164 samples", readJsonLines(outsideData("samples", "humaneval-ai21.jsonl")), 3);
-  yield compare(`Testing ${terminating.length} samples that terminate`, terminating, 10);
-  yield compare(`Testing ${all.length} samples, endless loops included`, all, 3);
+  yield* small(readJsonLines(outsideData("samples", "humaneval-ai21.jsonl")));
+  yield large(`Testing ${terminating.length} samples that terminate`, terminating, 10);
+  yield large(`Testing ${all.length} samples, endless loops included`, all, 3);
 };
 
 export default bench;

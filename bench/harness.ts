@@ -1,15 +1,17 @@
 import { execFileSync, type SpawnOptions } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { itemAt } from "../src/core/collections.js";
 import { packagePath } from "../src/files/places.js";
 import { COMMAND_PATH, type Ended, start } from "../test/support/command.js";
 
 /** One line of the results table. Both sides are in `unit`. */
 export interface Comparison {
   what: string;
-  peer: string;
+  /** Absent, with `theirs`, where nothing else does the job. */
+  peer?: string;
   ours: number;
-  theirs: number;
+  theirs?: number;
   unit: "s" | "tokens/s";
   /** How many times faster we mean to be. */
   target?: number;
@@ -62,3 +64,30 @@ export async function timed(
 
 export const timedFairmark = (args: string[], env: NodeJS.ProcessEnv = {}) =>
   timed(process.execPath, [COMMAND_PATH, ...args], { env: { FAIRMARK_HOME: benchFolder(), ...env } });
+
+export const median = (values: readonly number[]): number =>
+  itemAt(
+    values.toSorted((a, b) => a - b),
+    values.length >> 1,
+  );
+
+/** For what is over too soon to be timed once. */
+export async function medianSeconds(run: () => Promise<{ seconds: number }>, rounds = 5): Promise<number> {
+  const times: number[] = [];
+  for (let round = 0; round < rounds; round++) times.push((await run()).seconds);
+  return median(times);
+}
+
+/** With `NODE_OPTIONS`, a command's main process notes its own CPU time and peak memory as it exits. */
+export function usageProbe() {
+  const path = join(benchFolder(), "usage.json");
+  const script = `import { writeFileSync } from "node:fs";
+    process.on("exit", () => writeFileSync(${JSON.stringify(path)}, JSON.stringify(process.resourceUsage())));`;
+  return {
+    NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(script)}`,
+    read() {
+      const { userCPUTime, systemCPUTime, maxRSS }: NodeJS.ResourceUsage = JSON.parse(readFileSync(path, "utf8"));
+      return { cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: Math.round((maxRSS * 1024) / 1e6) };
+    },
+  };
+}

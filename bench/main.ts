@@ -12,11 +12,12 @@ console.log("| What | Peer | Theirs | Ours | Times faster | Target | |\n|---|---
 try {
   for (const name of asked.length > 0 ? asked : known) {
     const bench: Bench = (await import(`./${name}.bench.js`)).default;
-    for await (const { what, peer, ours, theirs, unit, target, note = "" } of bench()) {
+    for await (const { what, peer = "", ours, theirs = Number.NaN, unit, target, note = "" } of bench()) {
       const ratio = unit === "s" ? theirs / ours : ours / theirs;
-      const goal = target === undefined ? "" : `${target}x${ratio < target ? " MISSED" : ""}`;
-      const [peerFigure, ourFigure] = [theirs, ours].map((figure) => `${Number(figure.toPrecision(3))} ${unit}`);
-      console.log(`| ${what} | ${peer} | ${peerFigure} | ${ourFigure} | ${ratio.toFixed(2)}x | ${goal} | ${note} |`);
+      const goal = target === undefined ? "" : `${Number(target.toFixed(2))}x${ratio < target ? " MISSED" : ""}`;
+      const figure = (value: number) => `${Number(value.toPrecision(3))} ${unit}`;
+      const [peerFigure, times] = peer ? [figure(theirs), `${ratio.toFixed(2)}x`] : ["", ""];
+      console.log(`| ${what} | ${peer} | ${peerFigure} | ${figure(ours)} | ${times} | ${goal} | ${note} |`);
     }
   }
 } finally {

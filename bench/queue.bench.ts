@@ -8,7 +8,7 @@ import { COMMAND_PATH } from "../test/support/command.js";
 import { jsonLines, outsideData, readJsonLines } from "../test/support/files.js";
 import { startRedis } from "../test/support/redis.js";
 import { watched } from "../test/support/watched.js";
-import { type Bench, benchFolder, peerPython, timed } from "./harness.js";
+import { type Bench, benchFolder, peerPython, timed, usageProbe } from "./harness.js";
 import { agreement, verdictsIn } from "./human-eval-peer.js";
 
 const CORES = ["0", "1"];
@@ -21,27 +21,15 @@ function cpuSecondsOf(pid: number): number {
   return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
 }
 
-/** Makes the main process note its own CPU time and peak memory as it exits. */
-function cpuProbe(path: string): string {
-  const script = `import { writeFileSync } from "node:fs";
-    process.on("exit", () => writeFileSync(${JSON.stringify(path)}, JSON.stringify(process.resourceUsage())));`;
-  return `--import=data:text/javascript,${encodeURIComponent(script)}`;
-}
-
 async function testSamples(rows: readonly unknown[], further: string[]) {
   const folder = benchFolder();
-  const [samples, out, cpu] = [join(folder, "samples.jsonl"), join(folder, "out.jsonl"), join(folder, "cpu")];
+  const [samples, out] = [join(folder, "samples.jsonl"), join(folder, "out.jsonl")];
   writeFileSync(samples, jsonLines(rows));
   const args = ["code", "humaneval", "--samples", samples, "--out", out, ...further];
-  const env = { FAIRMARK_HOME: folder, NODE_OPTIONS: cpuProbe(cpu) };
+  const { NODE_OPTIONS, read } = usageProbe();
+  const env = { FAIRMARK_HOME: folder, NODE_OPTIONS };
   const { seconds } = await timed("taskset", ["-c", CORES.join(), process.execPath, COMMAND_PATH, ...args], { env });
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(cpu, "utf8"));
-  return {
-    seconds,
-    cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,
-    megabytes: Math.round(maxRSS / 1024),
-    verdicts: verdictsIn(out),
-  };
+  return { seconds, ...read(), verdicts: verdictsIn(out) };
 }
 
 async function testThroughQueue(rows: readonly unknown[], redis: { url: string; pid(): number }) {

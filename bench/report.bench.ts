@@ -3,23 +3,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { itemAt } from "../src/core/collections.js";
 import { packagePath } from "../src/files/places.js";
 import { launchBrowser, openReport } from "../test/support/browser.js";
 import { outsideData } from "../test/support/files.js";
-import { type Bench, benchFolder, type Comparison, timedFairmark } from "./harness.js";
+import { type Bench, benchFolder, type Comparison, median, timedFairmark } from "./harness.js";
 
 /** Scoring the samples takes minutes, so the run is kept. */
 const HOME = packagePath(".bench", "report-home");
 const ROUNDS = 5;
 const SEARCHES = ["r", "re", "return", "sorted(", "NameError", "not in any sample", ""];
 const OUTCOMES = ["timeout", "passed", "wrong answer", ""];
-
-const median = (values: readonly number[]) =>
-  itemAt(
-    values.toSorted((a, b) => a - b),
-    values.length >> 1,
-  );
 
 /** The page's clock, which starts with the navigation, once the next frame has been drawn. */
 const PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))";

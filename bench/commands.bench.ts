@@ -1,0 +1,57 @@
+// The commands and calls that work on stored runs, which no peer has, and the start of the command and the library.
+
+import { join } from "node:path";
+import { itemAt } from "../src/core/collections.js";
+import { packagePath } from "../src/files/places.js";
+import { outsideData, readJsonLines } from "../test/support/files.js";
+import { type Bench, benchFolder, medianSeconds, timed, timedFairmark } from "./harness.js";
+
+const SIZES = [100, 100_000];
+const LIBRARY = packagePath("dist", "index.js");
+
+async function clocked(call: () => Promise<unknown>): Promise<{ seconds: number }> {
+  const began = performance.now();
+  await call();
+  return { seconds: (performance.now() - began) / 1000 };
+}
+
+const bench: Bench = async function* () {
+  const node = (script: string) => medianSeconds(() => timed(process.execPath, ["-e", script]), 15);
+  const [bare, help] = [await node(""), await medianSeconds(() => timedFairmark(["--help"]), 15)];
+  yield { what: "`fairmark --help`", peer: "a bare Node start", ours: help, theirs: bare, unit: "s", target: 1 / 3 };
+  yield { what: "Importing the library", ours: await node(`import(${JSON.stringify(LIBRARY)})`), unit: "s" };
+  yield { what: "`doctor`", ours: (await timedFairmark(["doctor"])).seconds, unit: "s" };
+
+  const library: typeof import("../src/index.js") = await import(LIBRARY);
+  const real = readJsonLines<{ target: string; prediction: string }>(outsideData("metrics", "rouge", "computed.jsonl"));
+  for (const size of SIZES) {
+    const home = benchFolder();
+    process.env.FAIRMARK_HOME = home;
+    for (const [shift, name] of ["a", "b"].entries()) {
+      const pairs = Array.from({ length: size }, (_, row) => ({
+        question: `Question ${row}`,
+        reference: itemAt(real, row % real.length).target,
+        candidate: itemAt(real, (row + shift * (row % 2)) % real.length).prediction,
+      }));
+      await library.scorePairs({ pairs, name, metrics: ["rouge-l"] });
+    }
+    const [csv, html] = [join(home, "rows.csv"), join(home, "report.html")];
+    const jobs: [command: string[], call: () => Promise<unknown>][] = [
+      [["runs"], () => library.listRuns()],
+      [["show", "a"], () => library.showRun("a")],
+      [["resume", "a"], () => library.resumeRun("a")],
+      [["compare", "a", "b"], () => library.compareRuns("a", "b")],
+      [["export", "a", "--out", csv], () => library.exportRun("a", { out: csv })],
+      [["report", "a", "b", "--out", html], () => library.writeReport({ runs: ["a", "b"], out: html })],
+      [["rescore", "a"], () => library.rescoreRun("a")],
+    ];
+    const rounds = size > 1000 ? 1 : 5;
+    for (const [command, call] of jobs) {
+      const ours = await medianSeconds(() => timedFairmark(command, { FAIRMARK_HOME: home }), rounds);
+      const note = `${(await medianSeconds(() => clocked(call), rounds)).toPrecision(2)} s as a call`;
+      yield { what: `\`${command[0]}\`, ${size} pairs`, ours, unit: "s", note };
+    }
+  }
+};
+
+export default bench;

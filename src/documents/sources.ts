@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { sha256 } from "../core/hash.js";
 import { reasonOf } from "../files/read.js";
+import { withoutSecrets } from "../models/names.js";
 import type { Skipped } from "./document.js";
 import { download } from "./download.js";
 import { FORMAT_NAMES, type Format, formatOfName, MAX_SOURCE_BYTES, tooLarge, unsupportedReason } from "./formats.js";
@@ -22,6 +23,13 @@ export interface LoadedSource {
 }
 
 export const isUrl = (source: string): boolean => /^https?:\/\//i.test(source);
+
+/** A source's name ends up in runs and reports, so a URL's password or token is left out of it. */
+export function shownSource(source: string): string {
+  if (!isUrl(source) || !URL.canParse(source)) return source;
+  const { shown, secrets } = withoutSecrets(new URL(source));
+  return secrets.length > 0 ? shown : source;
+}
 
 /** Hidden files, the lock files of Office, and what systems and package managers leave in folders. */
 const CLUTTER = /^(\.|~\$)|^(Thumbs\.db|desktop\.ini|__MACOSX|node_modules)$/i;
@@ -71,9 +79,9 @@ async function loadFile(path: string): Promise<Pick<LoadedSource, "bytes" | "for
 export async function loadSource(source: string): Promise<LoadedSource | Skipped> {
   try {
     const loaded = isUrl(source) ? await download(source) : await loadFile(source);
-    return { source, hash: sha256(loaded.bytes), ...loaded };
+    return { source: shownSource(source), hash: sha256(loaded.bytes), ...loaded };
   } catch (error) {
-    return { source, reason: reasonOf(error) };
+    return { source: shownSource(source), reason: reasonOf(error) };
   }
 }
 
@@ -81,7 +89,7 @@ const MAX_REASONS_SHOWN = 10;
 
 /** The error for sources that gave no document at all. */
 export function nothingReadError(sources: Sources, skipped: readonly Skipped[]): Error {
-  const names = [sources].flat().join(", ");
+  const names = [sources].flat().map(shownSource).join(", ");
   if (!names) return usageError("No documents were named. Give a file, a folder or a URL.");
   if (skipped.length === 0) return usageError(`There are no documents in ${names}. ${FORMAT_NAMES} files are read.`);
   const reasons = skipped.slice(0, MAX_REASONS_SHOWN).map(({ source, reason }) => `\n  ${source}: ${reason}`);

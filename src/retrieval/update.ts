@@ -6,10 +6,9 @@ import { digestOf, sha256 } from "../core/hash.js";
 import { chunksOf } from "../documents/chunks.js";
 import type { Document, Skipped } from "../documents/document.js";
 import { parseSource } from "../documents/read.js";
-import { isUrl, listSources, loadSource, nothingReadError, READER_VERSION } from "../documents/sources.js";
+import { isUrl, listSources, loadSource, nothingReadError, READER_VERSION, shownSource } from "../documents/sources.js";
 import { isDamage } from "../files/cache-file.js";
 import { sqliteCode } from "../files/database.js";
-import { withoutSecrets } from "../models/names.js";
 import type { Control } from "../run/loop.js";
 import { Corpus } from "./corpus.js";
 import { indexFolder, unusableIndexError } from "./files.js";
@@ -38,14 +37,9 @@ const FILES_AT_ONCE = 4;
 /** If files change this often while they are read, something keeps rewriting them. */
 const ATTEMPTS = 3;
 
-export const absoluteSource = (source: string): string => (isUrl(source) ? source : resolve(source));
+export { shownSource };
 
-/** A source's name ends up in runs and reports, so a URL's password or token is left out of it. */
-export function shownSource(source: string): string {
-  if (!isUrl(source) || !URL.canParse(source)) return source;
-  const { shown, secrets } = withoutSecrets(new URL(source));
-  return secrets.length > 0 ? shown : source;
-}
+export const absoluteSource = (source: string): string => (isUrl(source) ? source : resolve(source));
 
 async function list(from: CorpusSource, chunkSize: number) {
   if ("documents" in from) {
@@ -57,7 +51,7 @@ async function list(from: CorpusSource, chunkSize: number) {
     return { loaders: from.documents.map(load), skipped: [] };
   }
   const load = (source: string) => async (): Promise<Candidate | Skipped> => {
-    const loaded = { ...(await loadSource(source)), source: shownSource(source) };
+    const loaded = await loadSource(source);
     if ("reason" in loaded) return loaded;
     return {
       source: loaded.source,
@@ -151,7 +145,7 @@ async function updatedCorpus(from: CorpusSource, chunkSize: number, control: Con
       const { read, skipped } = await storeNew(store, corpus, from, chunkSize, control);
       const sourcesByKey = groupBy(read, ({ key }) => key);
       const keys = [...sourcesByKey.keys()];
-      if (keys.length === 0) throw nothingReadError(names.map(shownSource), skipped);
+      if (keys.length === 0) throw nothingReadError(names, skipped);
       forgetVectors(store.setMembers(corpus, keys));
       const entries = store.freeze(keys);
       if (!entries) continue;

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
-import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { fault } from "../core/errors.js";
 import { digestOf, sha256 } from "../core/hash.js";
 import { cachePath, packagePath } from "../files/places.js";
+import { writeWhole } from "../files/write.js";
 import { type Attachment, type Execution, HIGHEST_LIMITS, type Job } from "./sandbox.js";
 import { withTemporaryPath } from "./temporary.js";
 
@@ -46,10 +47,10 @@ async function write(
     const file = { path: partial, access: "write" as const };
     const limits = { timeoutSeconds: WRITING_SECONDS, limits: HIGHEST_LIMITS };
     const execution = await run({ ...attachment.writer(), ...limits, preload, file });
-    if (execution.error === "OSError") throw fault(`Cannot write ${partial}: ${execution.message}.`);
+    if (execution.error === "OSError") throw fault(`Cannot write ${path}: ${execution.message}.`);
     if (execution.outcome !== "passed") return execution;
     await rename(partial, path);
-    await writeFile(`${path}.stamp`, await stampOf(path));
+    await writeWhole(`${path}.stamp`, await stampOf(path));
     return execution;
   });
 }

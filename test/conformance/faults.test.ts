@@ -35,7 +35,7 @@ function smallDisk(kilobytes: number) {
   };
 }
 
-const DISK_IS_FULL = /disk is full|no space left|Make room/;
+const DISK_IS_FULL = /disk (of .+ )?is full/;
 const localScoring = () => [
   ...["score", rowsFile([{ candidate: "the cat sat", reference: "a dog ran" }]), "--metrics", "bertscore"],
   ...["--bertscore-model", `hf:${tinyEncoder()}`, "--bertscore-layer", "1"],

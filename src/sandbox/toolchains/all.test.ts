@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
@@ -102,7 +102,8 @@ test("what was built is kept, and built again if damaged", async () => {
   const folder = await built();
   await built();
   expect(build).toHaveBeenCalledTimes(1);
-  writeFileSync(join(folder, "inner", "made"), "cut");
+  writeFileSync(join(folder, "inner", "made"), "wrong");
+  utimesSync(join(folder, "inner", "made"), 1, 1);
   expect(readFileSync(join(await built(), "inner", "made"), "utf8")).toBe("whole");
   expect(readdirSync(join(folder, ".."))).toHaveLength(1);
 });

@@ -5,22 +5,21 @@ import { digestOf } from "../../core/hash.js";
 import { cachePath } from "../../files/places.js";
 import { withTemporaryPath } from "../temporary.js";
 
-const SIZES = "sizes.json";
+const STAMPS = "stamps.json";
 
 const filesIn = (folder: string) =>
   readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((name) => name !== SIZES && statSync(join(folder, name)).isFile())
+    .filter((name) => name !== STAMPS && statSync(join(folder, name)).isFile())
     .sort();
 
-const sizesIn = (folder: string) =>
-  JSON.stringify(filesIn(folder).map((name) => [name, statSync(join(folder, name)).size]));
+const stampsIn = (folder: string) => stateOf(filesIn(folder).map((name) => join(folder, name)));
 
 async function isWhole(folder: string): Promise<boolean> {
-  const sizes = await readFile(join(folder, SIZES), "utf8").catch(() => undefined);
-  return sizes !== undefined && sizes === sizesIn(folder);
+  const stamps = await readFile(join(folder, STAMPS), "utf8").catch(() => undefined);
+  return stamps !== undefined && stamps === stampsIn(folder);
 }
 
-/** A folder in the cache that `build` fills, again whenever `key` or one of `sources` changes or a file is lost. */
+/** A folder in the cache that `build` fills, again whenever `key` or one of `sources` changes or a file is lost or altered. */
 export async function builtOnce(
   name: string,
   { key, sources }: { key: unknown; sources: readonly string[] },
@@ -32,7 +31,7 @@ export async function builtOnce(
   return withTemporaryPath(`${folder}.partial-`, async (partial) => {
     await mkdir(partial, { recursive: true });
     await build(partial);
-    await writeFile(join(partial, SIZES), sizesIn(partial));
+    await writeFile(join(partial, STAMPS), stampsIn(partial));
     // Another run may have built it meanwhile, and be using it.
     if (await isWhole(folder)) return folder;
     await rm(folder, { recursive: true, force: true });

@@ -1,12 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/files.js";
 import { pinnedCheckout } from "./checkout.js";
+import { partialPath } from "./partial.js";
 
 test.runIf(spawnSync("git", ["--version"]).status === 0)(
-  "fetches the pinned commit once, and mends a damaged copy",
+  "fetches the pinned commit once, mends a damaged copy, and removes what a killed fetch left",
   async () => {
     const origin = scratchFolder();
     const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
@@ -23,7 +24,11 @@ test.runIf(spawnSync("git", ["--version"]).status === 0)(
     const task = join(await pinnedCheckout(repository), "task");
     expect(readFileSync(task, "utf8")).toBe("pinned");
     writeFileSync(task, "damaged");
+    const inUse = await partialPath(dirname(task));
+    const abandoned = inUse.replace(/-\d+(?=-\w+\.partial$)/, `-${spawnSync("git", ["--version"]).pid}`);
+    for (const folder of [inUse, abandoned]) mkdirSync(join(folder, ".git"), { recursive: true });
     await pinnedCheckout(repository);
+    expect([inUse, abandoned].map((folder) => existsSync(folder))).toEqual([true, false]);
     expect(readFileSync(task, "utf8")).toBe("pinned");
 
     renameSync(origin, `${origin}-gone`);

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { usageError } from "../core/errors.js";
 import type { Observer } from "../core/progress.js";
+import { partialPath } from "./partial.js";
 import { cachePath } from "./places.js";
 import { reasonOf } from "./read.js";
 
@@ -32,6 +33,16 @@ async function isUnchanged(folder: string, commit: string): Promise<boolean> {
   return head === commit && changes === "";
 }
 
+async function newFolderFor(target: string): Promise<string> {
+  try {
+    const partial = await partialPath(target);
+    await mkdir(partial, { mode: 0o700 });
+    return partial;
+  } catch (error) {
+    throw usageError(`Cannot write ${target}: ${reasonOf(error)}.`, error);
+  }
+}
+
 /** The folder of the checkout: in `FAIRMARK_DATA`, in the cache, or after a fetch to the cache. It is checked each time. */
 export async function pinnedCheckout({ name, url, commit }: PinnedRepository, observer?: Observer): Promise<string> {
   const given = process.env.FAIRMARK_DATA && join(process.env.FAIRMARK_DATA, name);
@@ -42,11 +53,7 @@ export async function pinnedCheckout({ name, url, commit }: PinnedRepository, ob
   const cached = cachePath("data", name);
   if (await isUnchanged(cached, commit)) return cached;
   observer?.notice?.(`Fetching ${url}`);
-  const partial = await mkdir(dirname(cached), { recursive: true })
-    .then(() => mkdtemp(`${cached}.partial-`))
-    .catch((error) => {
-      throw usageError(`Cannot write ${cached}: ${reasonOf(error)}.`, error);
-    });
+  const partial = await newFolderFor(cached);
   try {
     await git(partial, "init", "--quiet");
     await git(partial, "fetch", "--quiet", "--depth", "1", url, commit);

@@ -1,44 +1,20 @@
-import { randomUUID } from "node:crypto";
 import { createWriteStream } from "node:fs";
-import { access, constants, mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
-import { hostname } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { access, constants, mkdir, realpath, rename, rm, stat } from "node:fs/promises";
+import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { FairmarkError, usageError } from "../core/errors.js";
-import { sha256 } from "../core/hash.js";
+import { partialPath } from "./partial.js";
 import { reasonOf } from "./read.js";
 
 type Chunk = string | Uint8Array;
-
-/** Process ids mean something only on one machine. */
-const MACHINE = sha256(hostname()).slice(0, 6);
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ESRCH";
-  }
-}
-
-/** Removes what a writer of this file left when it was killed. */
-async function removeAbandoned(target: string): Promise<void> {
-  const prefix = `${basename(target)}.${MACHINE}-`;
-  for (const name of await readdir(dirname(target))) {
-    const pid = name.startsWith(prefix) && /^(\d+)-\w+\.partial$/.exec(name.slice(prefix.length))?.[1];
-    if (pid && !isRunning(Number(pid))) await rm(join(dirname(target), name), { force: true });
-  }
-}
 
 async function replace(path: string, chunks: Iterable<Chunk> | AsyncIterable<Chunk>): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   // A device or a pipe, such as /dev/stdout, must not be replaced.
   if (existing && !existing.isFile()) return pipeline(chunks, createWriteStream(path));
   const target = existing ? await realpath(path) : path;
-  const partial = `${target}.${MACHINE}-${process.pid}-${randomUUID().slice(0, 8)}.partial`;
+  const partial = await partialPath(target);
   try {
-    await mkdir(dirname(target), { recursive: true });
-    await removeAbandoned(target).catch(() => {});
     await pipeline(chunks, createWriteStream(partial, { mode: existing?.mode }));
     await rename(partial, target);
   } catch (error) {

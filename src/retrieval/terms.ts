@@ -1,4 +1,4 @@
-import { unitsOf } from "../text/words.js";
+import { IDEOGRAPHIC, SOUTHEAST_ASIAN, unitsOf } from "../text/words.js";
 
 /** The first character of a term tells its kind, so that the piece "ring" of "during" is not the word "ring". */
 const KIND = { whole: "=", piece: "~", phrase: "+" };
@@ -6,8 +6,8 @@ const KIND = { whole: "=", piece: "~", phrase: "+" };
 /** Pieces and phrases repeat much of what their words say, so they count for half. */
 export const weightOf = (term: string): number => (term.startsWith(KIND.whole) ? 1 : 0.5);
 
-const IDEOGRAPHIC = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]/u;
-const SOUTHEAST_ASIAN = /^[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const STARTS_IDEOGRAPHIC = new RegExp(`^[${IDEOGRAPHIC}]`, "u");
+const STARTS_SOUTHEAST_ASIAN = new RegExp(`^[${SOUTHEAST_ASIAN}]`, "u");
 const HANGUL = /\p{sc=Hangul}/u;
 /** Past this it is a checksum or encoded data, which nobody looks for by its pieces. */
 const LONGEST_WORD = 64;
@@ -35,8 +35,8 @@ interface Unit {
 
 function analyse(word: string): Unit {
   const whole = KIND.whole + word;
-  if (IDEOGRAPHIC.test(word)) return { script: "ideographic", word, bare: word, terms: [whole] };
-  if (SOUTHEAST_ASIAN.test(word)) return { script: "southeast asian", word, bare: word, terms: [whole] };
+  if (STARTS_IDEOGRAPHIC.test(word)) return { script: "ideographic", word, bare: word, terms: [whole] };
+  if (STARTS_SOUTHEAST_ASIAN.test(word)) return { script: "southeast asian", word, bare: word, terms: [whole] };
   const bare = withoutAccents(word);
   // Four letters do the work of a stemmer and a decompounder in any language (McNamee and Mayfield, 2004).
   // A Hangul syllable is two or three letters.

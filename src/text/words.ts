@@ -3,8 +3,9 @@ import { foldChinese } from "./script.js";
 const NOT_ASCII = /[^\0-\x7f]/;
 const ASCII_WORD = /[a-z0-9]+/g;
 
-const IDEOGRAPHIC = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー`;
-const SOUTHEAST_ASIAN = String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+/** For use inside a character class. */
+export const IDEOGRAPHIC = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー`;
+export const SOUTHEAST_ASIAN = String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const UNSPACED = new RegExp(`[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]`, "u");
 const SPACED_WORD = String.raw`[[\p{L}\p{N}]--[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]][[\p{L}\p{N}\p{M}]--[${IDEOGRAPHIC}${SOUTHEAST_ASIAN}]]*`;
 

@@ -97,7 +97,7 @@ export function openCaller(
     if (error.trouble !== "busy" || replies === tries.repliesSeen) tries.used++;
     tries.repliesSeen = replies;
     if (tries.used >= currentOutage().attemptsFor(subject)) throw error;
-    const waitMs = backoffMs(error, tries.failures);
+    const waitMs = backoffMs(error, tries.failures, tries.used - 1);
     if (waitMs > TIMING.longestRetryAfterMs) {
       throw halt(
         `${name} asks to wait ${Math.round(waitMs / 60_000)} minutes (${error.message}). Resume the run then.`,

@@ -63,12 +63,17 @@ export function unlessSilent<Value>(
   }).finally(() => clearInterval(timer));
 }
 
-/** The server's own delay where it names one. Jitter keeps requests that failed together from returning together. */
-export function backoffMs(error: CallError, failures: number): number {
+/**
+ * The server's own delay where it names one, and more once that has been `inVain`: a short delay would otherwise use up
+ * every attempt while one slow reply is made. Jitter keeps requests that failed together from returning together.
+ */
+export function backoffMs(error: CallError, failures: number, inVain = 0): number {
   const longestMs = error.status === 429 ? TIMING.longestRateLimitBackoffMs : TIMING.longestBackoffMs;
-  const stepMs = Math.min(longestMs, TIMING.firstBackoffMs * 2 ** (failures - 1));
-  if (error.retryAfterMs !== undefined) return error.retryAfterMs + TIMING.firstBackoffMs * (0.1 + Math.random());
-  return stepMs * (0.5 + Math.random() / 2);
+  const stepMs = (step: number) =>
+    Math.min(longestMs, TIMING.firstBackoffMs * 2 ** (step - 1)) * (0.5 + Math.random() / 2);
+  if (error.retryAfterMs === undefined) return stepMs(failures);
+  const namedMs = error.retryAfterMs + TIMING.firstBackoffMs * (0.1 + Math.random());
+  return inVain > 0 ? Math.max(namedMs, stepMs(inVain)) : namedMs;
 }
 
 const PROBE_ATTEMPTS = 4;

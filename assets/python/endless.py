@@ -1,28 +1,39 @@
 """Proves that a `while` loop can never end, so that its sample need not use up its whole limit to time out.
 
 The proof is that the loop comes back to its head in a state that it has been in, where nothing but that state can
-decide what it does. Whatever this file is not sure of ends the attempt, and the sample goes on as it would have.
+decide what it does. Whatever this file is not sure of ends the attempt.
+
+Looking changes a program: it keeps objects alive and takes stack. So a child that was looked at gives no verdict but
+the proof, and without one the worker runs the sample again, unwatched.
 """
 
 import _signal
 import _thread
+import _weakref
 import builtins
 import gc
 import math
+import os
 import sys
-import time
 import types
 
 LOOK_AFTER_SECONDS = 0.05
 LOOK_FOR_SECONDS = 0.015
 MOST_VALUES = 5000
+# What the child tells the worker.
+LOOKING, PROVED = b"<looking>", b"<endless>"
+# A program with one of these may disturb the timer, hook what is taken to be pure, or have a thread yet to start.
+UNSURE_WORDS = "signal resource faulthandler ctypes codecs monitoring audit __builtins__ _thread".split()
 PURE_NAMES = """abs all any bin bool chr dict divmod enumerate filter float hex int isinstance len list map max min oct
     ord pow print range reversed round set sorted str sum tuple zip""".split()
 PURE_BUILTINS = {name: getattr(builtins, name) for name in PURE_NAMES}
 PURE_MATH = dict(vars(math))
-# A handler or a suspended frame keeps state where it cannot be seen, and an import or a class runs other code.
-UNSURE_OPERATIONS = ("SETUP_", "PUSH_EXC_INFO", "BEFORE_", "IMPORT_", "LOAD_BUILD_CLASS")
-SUSPENDABLE = 0x20 | 0x80 | 0x200
+# A handler keeps state where it cannot be seen, and the others run code that is not looked at.
+UNSURE_OPERATIONS = ("SETUP_", "PUSH_EXC_INFO", "BEFORE_", "IMPORT_", "LOAD_BUILD_CLASS", "MATCH_CLASS")
+# Through these a plain value leads to the interpreter's insides. A format string can name any attribute.
+UNSURE_PREFIXES = ("_", "gi_", "cr_", "ag_", "format")
+GLOBAL_OPERATIONS = ("LOAD_GLOBAL", "STORE_GLOBAL", "DELETE_GLOBAL")
+FINALIZED_TYPES = (types.CoroutineType, types.AsyncGeneratorType, _weakref.ProxyType)
 OPTIMIZED = 0x1
 
 
@@ -43,14 +54,14 @@ class Analysis:
 
         self.steps = steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
         self.local_opcodes = dis.haslocal
-        self.globals = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "STORE_GLOBAL", "LOAD_NAME")}
+        self.globals = {step.argval for step in steps if step.opname in GLOBAL_OPERATIONS}
+        require(not any(step.opname.startswith(UNSURE_OPERATIONS) for step in steps))
+        require(not any(name.startswith(UNSURE_PREFIXES) for name in code.co_names))
         for earlier, step in zip(steps, steps[1:]):
-            require(not step.opname.startswith(UNSURE_OPERATIONS))
             # Equal values need not be one object, and a state holds only the values.
             if step.opname == "IS_OP" or step.opname == "COMPARE_OP" and step.argval in ("is", "is not"):
                 require(earlier.opname == "LOAD_CONST" and type(earlier.argval) in (bool, type(None)))
-        # Through these a plain value leads to the interpreter's insides.
-        require(not any(name.startswith(("_", "gi_", "cr_", "ag_")) for name in code.co_names))
+                require(not step.is_jump_target)
         for constant in code.co_consts:
             if type(constant) is types.CodeType:
                 self.globals |= Analysis(constant).globals
@@ -78,7 +89,7 @@ class Analysis:
 
 
 def is_count(steps):
-    if len(steps) < 4 or any(step.is_jump_target for step in steps[1:]):
+    if len(steps) < 4:
         return False
     load, amount, add, store = steps
     return (
@@ -141,13 +152,28 @@ class State:
             self.values.append(value)
 
 
+def may_have_finalizer(value):
+    kind = type(value)
+    if issubclass(kind, _weakref.ref):
+        # The caches of `isinstance` drop their entries by this callback.
+        return value.__callback__ is not None and getattr(value.__callback__, "__name__", "") != "_destroy"
+    if kind is types.GeneratorType:
+        return value.gi_code.co_name != "<genexpr>"
+    return kind in FINALIZED_TYPES or type(getattr(kind, "__del__", None)) is types.FunctionType
+
+
+def require_no_finalizers():
+    """The collector could run one at any time, and so end the loop. A generator also hands control to its caller."""
+    require(not gc.callbacks and not any(map(may_have_finalizer, gc.get_objects())))
+
+
 class Prover:
     """Follows the lines of the frames that were running when it began."""
 
     def __init__(self, names, proved):
         self.names, self.proved = names, proved
+        self.output = sys.stdout
         self.analyses, self.loops = {}, {}
-        self.deadline = None
 
     def analysis_of(self, code):
         if code not in self.analyses:
@@ -155,32 +181,26 @@ class Prover:
         return self.analyses[code]
 
     def begin(self, frame):
-        # A thread, an alarm or a finalizer could end the loop from outside, and another `print` could do anything.
-        require(_thread._count() == 0 and sys.gettrace() is None and sys.getprofile() is None)
-        require(not any(_signal.getitimer(timer)[0] for timer in (_signal.ITIMER_REAL, _signal.ITIMER_PROF)))
-        finalizers = [getattr(kind, "__del__", None) for kind in set(map(type, gc.get_objects()))]
-        require(not gc.callbacks and types.FunctionType not in map(type, finalizers))
+        require(sys.gettrace() is None and sys.getprofile() is None)
+        gc.disable()
+        require_no_finalizers()
+        import dis  # noqa: F401
+
+        # From here on the collector sees only what is new.
+        gc.freeze()
         while frame:
-            flags = frame.f_code.co_flags
-            if frame.f_globals is self.names and flags & OPTIMIZED and not flags & SUSPENDABLE:
+            if frame.f_globals is self.names and frame.f_code.co_flags & OPTIMIZED:
                 self.loops[frame] = {}
                 frame.f_trace = self.trace
             frame = frame.f_back
-        import dis  # noqa: F401
-
-        self.deadline = time.process_time() + LOOK_FOR_SECONDS
         sys.settrace(self.trace)
 
     def trace(self, frame, event, _):
-        if time.process_time() > self.deadline:
-            return sys.settrace(None)
         if event == "line" and frame in self.loops:
             try:
                 self.visit(frame)
-                return self.trace
             except Exception:
                 del self.loops[frame]
-        return None
 
     def visit(self, frame):
         code, offset, loops = frame.f_code, frame.f_lasti, self.loops[frame]
@@ -189,29 +209,51 @@ class Prover:
             del loops[head]
         if offset not in self.analysis_of(code).heads:
             return
+        # A thread or an alarm could end the loop from outside, and another `print` could do anything.
+        require(_thread._count() == 0)
+        require(not any(_signal.getitimer(timer)[0] for timer in (_signal.ITIMER_REAL, _signal.ITIMER_PROF)))
+        require(sys.stdout is self.output and not vars(self.output))
         if offset not in loops:
-            loops[offset] = (self.analysis_of(code).counters(offset) - {*code.co_cellvars, *code.co_freevars}, set())
+            loops[offset] = (self.analysis_of(code).counters(offset), set())
         counters, seen = loops[offset]
+        state = self.state_of(frame, counters)
+        if state in seen:
+            require_no_finalizers()
+            # Garbage with cycles piles up between collections, and could use up the memory.
+            require(gc.collect() == 0)
+            self.proved()
+        seen.add(state)
+
+    def state_of(self, frame, counters):
         state = State(self.names, self.analysis_of)
         for name, value in sorted(frame.f_locals.items()):
             state.values.append(name)
             state.add(0 if name in counters and type(value) is int else value)
-        state.add_globals(code)
-        if tuple(state.values) in seen:
-            self.proved()
-        seen.add(tuple(state.values))
+        state.add_globals(frame.f_code)
+        return tuple(state.values)
 
 
-def watch(names, proved):
-    """Calls `proved` if the program whose globals are `names` is caught in an endless loop."""
-    output = sys.stdout
+def is_worth_watching(program):
+    return "while" in program and not any(word in program for word in UNSURE_WORDS)
+
+
+def watch(names, channel, write=os.write, leave=os._exit):
+    """Looks at the program whose globals are `names` once it has run for a while. That is the end of this process."""
+
+    def proved():
+        write(channel, PROVED)
+        leave(0)
+
+    prover = Prover(names, proved)
 
     def look(_, frame):
+        write(channel, LOOKING)
         try:
-            require(sys.stdout is output)
-            Prover(names, proved).begin(frame)
+            prover.begin(frame)
         except Exception:
-            pass
+            leave(0)
+        _signal.signal(_signal.SIGVTALRM, _signal.SIG_DFL)
+        _signal.setitimer(_signal.ITIMER_VIRTUAL, LOOK_FOR_SECONDS)
 
     _signal.signal(_signal.SIGVTALRM, look)
     _signal.setitimer(_signal.ITIMER_VIRTUAL, LOOK_AFTER_SECONDS)

@@ -9,10 +9,10 @@ import os
 import sys
 
 import endless
+import watch
 
 TOKEN_BYTES = 16
 MAX_MESSAGE_CHARACTERS = 2000
-ENDLESS = b"endless"
 # No program can write this name.
 GUARD = "<guard>"
 PLAIN_TYPES = frozenset([type(None), bool, int, float, complex, str, bytes])
@@ -147,7 +147,7 @@ def run(jail, limits, source, tests, attachment, channel, watched, write=os.writ
     compiled = False
     names = {GUARD: guard, "__attachment__": attachment}
     if watched:
-        endless.watch(names, lambda: (write(channel, ENDLESS), leave(0)))
+        endless.watch(names, channel)
 
     def program():
         nonlocal compiled
@@ -176,8 +176,6 @@ def read_report(report, status):
     token, rest = report[1 : 1 + TOKEN_BYTES], report[1 + TOKEN_BYTES :]
     if rest.endswith(token):
         return {"passed": True}
-    if rest == ENDLESS:
-        return {"exceeded": "cpu"}
     if rest.count(b"\0") >= 4:
         return {"failed": rest.decode("utf-8", "replace").split("\0", 4)}
-    return {"signal": os.WTERMSIG(status)} if os.WIFSIGNALED(status) else {"exitStatus": os.WEXITSTATUS(status)}
+    return watch.ending_of(status)

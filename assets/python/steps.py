@@ -45,10 +45,6 @@ def end_group(pid):
         return status, usage.ru_utime + usage.ru_stime
 
 
-def ending_of(status):
-    return {"signal": os.WTERMSIG(status)} if os.WIFSIGNALED(status) else {"exitStatus": os.WEXITSTATUS(status)}
-
-
 class StepWorker:
     def __init__(self, settings, commands, replies):
         self.limits = settings["limits"]
@@ -156,7 +152,7 @@ class StepWorker:
             return {"exceeded": exceeded}
         _, ended, said = report.partition(token)
         proof = {"report": said.decode("utf-8", "replace")} if ended else {}
-        return {**ending_of(status), "started": report[:1] == b"+", **proof}
+        return {**watch.ending_of(status), "started": report[:1] == b"+", **proof}
 
     def say(self, channel, text):
         try:
@@ -188,7 +184,7 @@ class StepWorker:
             return {"exitStatus": int(answer)}
         del self.warm[key]
         channel.close()
-        ending = ending_of(end_group(pid)[0])
+        ending = watch.ending_of(end_group(pid)[0])
         if exceeded:
             return {"exceeded": exceeded}
         raise OSError(f"the compiler died ({ending}): {self.output()[:500]}")

@@ -65,6 +65,10 @@ def any_thread_runnable(pid):
     return False
 
 
+def ending_of(status):
+    return {"signal": os.WTERMSIG(status)} if os.WIFSIGNALED(status) else {"exitStatus": os.WEXITSTATUS(status)}
+
+
 class Watcher:
     def __init__(self, pid, limits, measure=measure):
         self.pid, self.limits, self.measure = pid, limits, measure

@@ -11,6 +11,7 @@ import select
 import sys
 import types
 
+import endless
 import folder
 import jail
 import sample
@@ -48,12 +49,9 @@ class Worker:
         limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": job["timeoutSeconds"]}
         preload(job.get("preload", ()))
         if "file" not in job:
-            watched = "while" in job["program"] and "preload" not in job
+            watched = "preload" not in job and endless.is_worth_watching(job["program"])
             result = self.run_child(job["program"], tests, limits, None, watched)
-            # Watching takes a few frames of the stack, which must not be why a sample fails.
-            if watched and result.get("failed", [0, 0])[1] == "RecursionError":
-                return self.run_child(job["program"], tests, limits, None)
-            return result
+            return result or self.run_child(job["program"], tests, limits, None)
         try:
             with open(job["file"]["path"], "wb" if job["file"]["access"] == "write" else "rb") as attachment:
                 return self.run_child(job["program"], tests, limits, attachment.fileno())
@@ -61,6 +59,7 @@ class Worker:
             return {"fault": str(error)}
 
     def run_child(self, program, tests, limits, attachment, watched=False):
+        """The result, or None where watching may have changed it."""
         ours, theirs = _socket.socketpair()
         pid = self.jail.fork()
         if pid == 0:
@@ -82,6 +81,11 @@ class Worker:
         if left_files:
             exceeded = exceeded or folder.exceeded(".", limits)
             folder.empty(".")
+        if watched and report.endswith(endless.LOOKING + endless.PROVED):
+            return {"exceeded": exceeded or "cpu"}
+        # With a full stack, the look fails before it can say that it has begun.
+        if watched and (endless.LOOKING in report or b"RecursionError" in report):
+            return None
         if cpu_seconds > limits["cpuSeconds"]:
             exceeded = exceeded or "cpu"
         if exceeded:

@@ -8,6 +8,16 @@ import type { ModelSettings, TextProvider } from "./provider.js";
 
 const OWN_FIELDS = ["stream", "n", "model", "messages", "prompt", "contents"];
 
+const FENCE = /^[ \t]*(?:```|~~~)/gm;
+
+/** A lone closing tag inside a fence may be the code's own text. Whoever reads the reply can tell, so it is left whole. */
+function answerOf(text: string): string {
+  const answer = withoutThinking(text);
+  const dropped = text.slice(0, text.length - answer.length);
+  const endsInFence = (dropped.match(FENCE)?.length ?? 0) % 2 === 1;
+  return endsInFence && !dropped.trimStart().startsWith("<think") ? text : answer;
+}
+
 /** A provider's wire format as a model that holds to its limits and outlasts the server's faults. */
 export function apiModel(name: string, provider: TextProvider, settings: ModelSettings): Model {
   const { options = {}, observer } = settings;
@@ -41,7 +51,7 @@ export function apiModel(name: string, provider: TextProvider, settings: ModelSe
         signal,
       );
       const whole = {
-        text: typeof prompt === "string" ? reply.text : withoutThinking(reply.text),
+        text: typeof prompt === "string" ? reply.text : answerOf(reply.text),
         finish: reply.finish,
         inputTokens: reply.inputTokens ?? estimate(prompt),
         outputTokens: reply.outputTokens ?? estimate(reply.text),

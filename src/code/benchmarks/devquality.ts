@@ -1,6 +1,5 @@
 // Symflower's DevQualityEval (github.com/symflower/eval-dev-quality, MIT), with the weights that its README gives.
 import { basename } from "node:path";
-import { withoutThinking } from "../../core/model.js";
 import type { Score } from "../../core/task.js";
 import { pinnedCheckout } from "../../files/checkout.js";
 import type { CheckedSandbox } from "../../sandbox/open.js";
@@ -59,7 +58,7 @@ function fromReply(reply: string) {
 }
 
 function withReply(score: Score, reply = ""): Score {
-  const blocks = blocksOf(withoutThinking(reply));
+  const blocks = blocksOf(reply);
   const hasBlock = blocks.some((block) => block.fenced && !block.open);
   const earned =
     POINTS.reply + (hasBlock ? POINTS.fenced : 0) + (hasBlock && blocks.length === 1 ? POINTS.nothingElse : 0);

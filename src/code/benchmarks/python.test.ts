@@ -160,6 +160,13 @@ describe("ClassEval", () => {
     expect(summary.metrics).toMatchObject({ "pass@1": { value: 0.5 }, "method-pass@1": { value: 2 / 3, n: 3 } });
   });
 
+  test("a tag in one of the class's strings does not end a model's thinking", async () => {
+    const reply = `\`\`\`python\n${pair(2)}    tag = "a </think> b"\n\`\`\``;
+    const problems = file(task("A", ["First"]));
+    const { verdicts } = await score({ benchmark: "classeval", problems }, [{ task_id: "A", reply }]);
+    expect(verdicts).toEqual([true]);
+  });
+
   test("a missing package is met with the command that installs it", async () => {
     const problems = file(task("A", ["First"], ["import no_such_package"]));
     await expect(score({ benchmark: "classeval", problems }, [{ task_id: "A", reply: "" }])).rejects.toThrow(

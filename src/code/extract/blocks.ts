@@ -1,5 +1,4 @@
-import { withoutThinking } from "../../core/model.js";
-import { shielded, unshielded } from "./shield.js";
+import { shieldedAnswer, unshielded } from "./shield.js";
 
 /** A stretch of a chat reply: the inside of a fence, or the text between fences. */
 export interface Block {
@@ -25,7 +24,7 @@ function withPlainFences(reply: string): string {
 
 /** The reply's blocks in order, without its `<think>` text. */
 export function blocksOf(reply: string): Block[] {
-  const [answer = ""] = withoutThinking(shielded(reply.replace(/\r\n?/g, "\n"))).split(END_OF_TURN);
+  const [answer = ""] = shieldedAnswer(reply.replace(/\r\n?/g, "\n")).split(END_OF_TURN);
   const blocks: Block[] = [];
   let fence: { margin: string; mark: string; language: string } | undefined;
   let lines: string[] = [];

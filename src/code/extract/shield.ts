@@ -1,4 +1,5 @@
 /** Keeps a fence or a tag that stands in a string of fenced code from being taken for part of the reply's layout. */
+import { withoutThinking } from "../../core/model.js";
 
 const MARK_STARTS = "`~<[";
 /** Unicode's noncharacters, which are meant for this. */
@@ -31,7 +32,7 @@ function shieldedBlock(reply: string, start: number): string | undefined {
   return undefined;
 }
 
-export function shielded(reply: string): string {
+function shielded(reply: string): string {
   let done = "";
   for (const { 0: opening, index } of reply.matchAll(OPENING)) {
     if (index < done.length) continue;
@@ -40,5 +41,8 @@ export function shielded(reply: string): string {
   }
   return done + reply.slice(done.length);
 }
+
+/** The reply without its `<think>` text, and still shielded. */
+export const shieldedAnswer = (reply: string): string => withoutThinking(shielded(reply));
 
 export const unshielded = (text: string): string => swapped(text, STAND_INS, MARK_STARTS);

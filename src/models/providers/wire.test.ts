@@ -86,6 +86,9 @@ describe("openai:", () => {
   it.each([
     [chatReply(null, "length"), { text: "", finish: "length" }],
     [chatReply("<think>still going", "length"), { text: "", finish: "length" }],
+    [chatReply("Try\n```\nx\n```\n</think>yes"), { text: "yes" }],
+    [chatReply("<think>\n```\nx</think>yes"), { text: "yes" }],
+    [chatReply("```py\ntag = 'a </think> b'\n```"), { text: "```py\ntag = 'a </think> b'\n```" }],
     [chatReply(undefined, "content_filter"), { finish: "refused" }],
     [{ choices: [{ message: { content: null, refusal: "No." }, finish_reason: "stop" }] }, { finish: "refused" }],
     [failure(400, { error: { message: "Filtered", code: "content_filter" } }), { finish: "refused" }],

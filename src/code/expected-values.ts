@@ -54,8 +54,8 @@ export async function checkSuite(
   suite: Suite,
   testing: Testing,
 ): Promise<Execution> {
-  // The line of the tests is only the call of the driver, so it tells the user nothing.
   const job = checkJob(program, problem, suite, testing.timeoutSeconds);
+  // The line of the tests is only the call of the driver, so it tells the user nothing.
   const { failedTest: _, unattached, ...execution } = await testing.sandbox.run(job);
   // The reference passed its controls, perhaps on a machine with more memory, so this is no fault of the sample's.
   if (unattached && testing.excluded && !Object.hasOwn(testing.excluded, problem.taskId)) {

@@ -16,10 +16,9 @@ export async function checkedOnce<Details, Failure>(
   check: (problem: Problem<Details>, unchecked: readonly Problem<Details>[]) => Promise<Failure | undefined>,
   steady = true,
 ): Promise<[taskId: string, Failure][]> {
-  const path = cachePath(
-    "controls",
-    `${digestOf(packageVersion(), hostname(), sandbox.python.path, Object.entries(sandbox.versions).sort(), timeoutSeconds).slice(0, 16)}.txt`,
-  );
+  const versions = Object.entries(sandbox.versions).sort();
+  const machine = digestOf(packageVersion(), hostname(), sandbox.python.path, versions, timeoutSeconds);
+  const path = cachePath("controls", `${machine.slice(0, 16)}.txt`);
   // What this machine remembers does not vouch for a queue's workers, nor the other way round.
   const remembers = steady && !sandbox.queue;
   const known = new Set(remembers ? (await readFile(path, "utf8").catch(() => "")).match(/.+/g) : []);

@@ -67,7 +67,8 @@ export function generating(
   };
 }
 
-function solutionOf(benchmark: Benchmark, output: CodeOutput, opening: Opening): string | undefined {
+/** The program that was tested, or nothing where the output holds no code. */
+export function solutionOf(benchmark: Benchmark, output: CodeOutput, opening: Opening): string | undefined {
   if (!("row" in output)) return output.solution;
   const { form, text } = sampleText({ fields: output.row, where: "a stored sample" });
   if (form === "solution") return text;

@@ -1,18 +1,8 @@
-import { execFile } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { cp, mkdir, readdir, readFile, rename, rm, stat } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import type * as Runtime from "onnxruntime-node";
 import { messageOf, usageError } from "../core/errors.js";
-import { sha256 } from "../core/hash.js";
 import type { Observer } from "../core/progress.js";
-import { cachePath, packagePath } from "../files/places.js";
-
-const PACKAGE = "onnxruntime-node";
+import { loadEngine, PACKAGE } from "./engine-package.js";
 
 export interface EngineSettings {
   /** Keeps an encoder off the main thread, which has calls to make meanwhile. */
@@ -38,90 +28,6 @@ export interface Session {
   close(): Promise<void>;
 }
 
-const wantedVersion = (): string =>
-  JSON.parse(readFileSync(packagePath("assets", "engine", "manifest.json"), "utf8")).dependencies[PACKAGE];
-
-const BUILDS = join("node_modules", PACKAGE, "bin", "napi-v6");
-const ABANDONED_MS = 3_600_000;
-
-async function removeFrom(folder: string, isUnwanted: (name: string) => boolean | Promise<boolean>): Promise<void> {
-  for (const name of await readdir(folder).catch(() => [])) {
-    if (await isUnwanted(name)) await rm(join(folder, name), { recursive: true, force: true });
-  }
-}
-
-async function installEngine(assets: string, folder: string): Promise<void> {
-  // Packers leave out or rewrite files with the usual names.
-  await cp(join(assets, "manifest.json"), join(folder, "package.json"));
-  await cp(join(assets, "lock.json"), join(folder, "package-lock.json"));
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false", "--prefix=.", "--loglevel=error"];
-  await promisify(execFile)("npm", ["ci", ...flags], { cwd: folder, shell: process.platform === "win32" });
-  // Most of the package is builds for other machines.
-  await removeFrom(join(folder, BUILDS), (platform) => platform !== process.platform);
-  await removeFrom(join(folder, BUILDS, process.platform), (architecture) => architecture !== process.arch);
-}
-
-/** Installs the engine in the cache from the lock file that ships with the package, and returns the folder. */
-async function fetchEngine(observer?: Observer): Promise<string> {
-  const assets = packagePath("assets", "engine");
-  const digest = sha256(await readFile(join(assets, "lock.json"))).slice(0, 16);
-  const engines = cachePath("engine");
-  const folder = join(engines, `${digest}-${process.platform}-${process.arch}`);
-  // A cleaner of old files may have left the folder and taken what was in it.
-  const isThere = () => existsSync(join(folder, "node_modules", PACKAGE, "package.json"));
-  if (isThere()) return folder;
-  observer?.notice?.(`Fetching ${PACKAGE}, which runs local models (115 MB, once).`);
-  const partial = `${folder}.${randomUUID().slice(0, 8)}.partial`;
-  const isOld = (name: string) =>
-    stat(join(engines, name)).then(
-      ({ mtimeMs }) => Date.now() - mtimeMs > ABANDONED_MS,
-      () => false,
-    );
-  try {
-    await rm(folder, { recursive: true, force: true });
-    await removeFrom(engines, (name) => name.endsWith(".partial") && isOld(name));
-    await mkdir(partial, { recursive: true });
-    await installEngine(assets, partial);
-    await rename(partial, folder);
-  } catch (error) {
-    // Another process may have finished first.
-    if (isThere()) return folder;
-    const advice = `Install it beside fairmark with "npm install --ignore-scripts ${PACKAGE}@${wantedVersion()}".`;
-    throw usageError(`Local models need ${PACKAGE}, and npm could not fetch it. ${advice}\n${messageOf(error)}`, error);
-  } finally {
-    await rm(partial, { recursive: true, force: true }).catch(() => {});
-  }
-  return folder;
-}
-
-/** Another minor version, which the user's project may hold for its own reasons, lacks operators and options. */
-function isSuitable(require: NodeJS.Require): boolean {
-  const minorOf = (version: string) => /\d+\.\d+/.exec(version)?.[0];
-  try {
-    return minorOf(require(`${PACKAGE}/package.json`).version) === minorOf(wantedVersion());
-  } catch {
-    return false;
-  }
-}
-
-async function loadEngine(observer?: Observer): Promise<typeof Runtime> {
-  process.env.ORT_DISABLE_TELEMETRY = "1";
-  const here = createRequire(import.meta.url);
-  const fetched = isSuitable(here) ? undefined : await fetchEngine(observer);
-  const require = fetched === undefined ? here : createRequire(join(fetched, "package.json"));
-  try {
-    const runtime: typeof Runtime = require(PACKAGE);
-    // It would print its errors as well as throw them.
-    runtime.env.logLevel = "fatal";
-    return runtime;
-  } catch (error) {
-    const platform = `${process.platform} ${process.arch}`;
-    const damage = fetched === undefined ? "" : ` If it once did, delete ${fetched}.`;
-    const advice = `Serve the model with ollama: or remote: instead.${damage}`;
-    throw usageError(`${PACKAGE} does not load on this machine (${platform}). ${advice}\n${messageOf(error)}`, error);
-  }
-}
-
 let engine: Promise<typeof Runtime> | undefined;
 
 async function runtimeFor({ device = "cpu", observer }: EngineSettings): Promise<typeof Runtime> {
@@ -135,7 +41,7 @@ async function runtimeFor({ device = "cpu", observer }: EngineSettings): Promise
   throw usageError(`There is no device "${device}". On this platform --device takes: ${devices.join(", ")}.`);
 }
 
-/** Fetches the engine if it is not installed, and fails if it has no such device. Its types stay in this file, since users lack them. */
+/** Fetches the engine if it is not installed, and fails if it has no such device. Its types stay out of what this file exports, since users lack them. */
 export async function openEngine(settings: EngineSettings): Promise<void> {
   await runtimeFor(settings);
 }

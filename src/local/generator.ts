@@ -11,8 +11,8 @@ import { PAGE_TOKENS, pageBytesOf, pagesFor } from "./decoder/pages.js";
 import { loadPromptFormat } from "./decoder/prompt-format.js";
 import { createReplyReader } from "./decoder/reply-text.js";
 import { type EngineSettings, openEngine } from "./engine.js";
+import { checkMemory, memoryBytes } from "./memory.js";
 import { loadTokenizer, type Tokenizer } from "./tokenizer.js";
-import { checkMemory, memoryBytes } from "./weight-file.js";
 import { openWeights } from "./weights.js";
 
 /** Matrix products gain little from more rows. */

@@ -28,7 +28,7 @@ export interface Graph {
   /** Outputs are float32. */
   output(name: string, value: Value): void;
   /** A tensor of the checkpoint as float32. `shape`, if given, is checked against the one that is stored. */
-  weight(name: string, options?: { shape?: number[]; transpose?: boolean }): Value;
+  weight(name: string, options?: { shape?: number[] }): Value;
   /** A float32 constant: a scalar, or a list in the given shape. */
   floats(values: number | ArrayLike<number>, shape?: number[]): Value;
   /** An int64 constant: a scalar or a list. */
@@ -37,6 +37,8 @@ export interface Graph {
   node(operator: string, inputs: Value[], attributes?: Attributes): Value;
   /** An operator with several outputs. */
   nodes(operator: string, inputs: Value[], outputCount: number, attributes?: Attributes): Value[];
+  /** A size of 0 is kept as it is, and one of -1 is what remains. */
+  reshape(value: Value, ...shape: number[]): Value;
   /** torch's `Linear` on a matrix of rows: `NAME.weight`, and `NAME.bias` where there is one. */
   linear(rows: Value, name: string): Value;
   /** The activation that a config.json names, or nothing if it is not implemented. */
@@ -98,7 +100,7 @@ export async function openGraph(
       parts.node.push({ opType: "Identity", input: [value], output: [name] });
       parts.output.push(describe(name, "float32"));
     },
-    weight: (name, { shape, transpose = false } = {}) => file.add(name, shape, transpose),
+    weight: (name, { shape } = {}) => file.add(name, shape),
     floats: (values, shape) =>
       typeof values === "number"
         ? constant(DataType.FLOAT, Float32Array.of(values), [])
@@ -123,6 +125,7 @@ export async function openGraph(
       return output;
     },
     node: (operator, inputs, attributes) => graph.nodes(operator, inputs, 1, attributes)[0] as Value,
+    reshape: (value, ...shape) => graph.node("Reshape", [value, graph.integers(shape)]),
     linear(rows, name) {
       const bias = weights.has(`${name}.bias`) ? [graph.weight(`${name}.bias`)] : [];
       return graph.node("Gemm", [rows, graph.weight(`${name}.weight`), ...bias], { transB: 1 });

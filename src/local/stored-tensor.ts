@@ -73,13 +73,6 @@ function gather(source: Float32Array, shape: number[], strides: number[]): Float
   return values;
 }
 
-/** The same values with the axes in reverse order. */
-export const transposed = (tensor: StoredTensor): StoredTensor => ({
-  ...tensor,
-  shape: tensor.shape.toReversed(),
-  strides: (tensor.strides ?? contiguousStrides(tensor.shape)).toReversed(),
-});
-
 /** The values in row-major order. */
 export async function readTensor({ path, offsetBytes, type, shape, strides }: StoredTensor): Promise<Float32Array> {
   const bytes = FLOAT_BYTES[type];

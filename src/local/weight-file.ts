@@ -1,13 +1,12 @@
 import { utimes } from "node:fs/promises";
-import { totalmem } from "node:os";
 import { join } from "node:path";
 import { digestOf } from "../core/hash.js";
 import type { Observer } from "../core/progress.js";
 import { checksumPath, isIntact, noteChecksum } from "../files/checksum.js";
 import { cachePath } from "../files/places.js";
 import { writeWhole } from "../files/write.js";
-import { refusal } from "./checkpoint.js";
-import { elementsOf, readTensor, type StoredTensor, transposed } from "./stored-tensor.js";
+import { checkMemory } from "./memory.js";
+import { elementsOf, readTensor, type StoredTensor } from "./stored-tensor.js";
 import { tidyFolder } from "./tidy.js";
 import type { Weights } from "./weights.js";
 
@@ -16,17 +15,6 @@ const ALIGNMENT_BYTES = 4096;
 const WRITE_BYTES = 2 ** 26;
 /** Someone who scores each checkpoint of a training run would otherwise fill the disk with copies. */
 const KEPT_BYTES = 20 * 2 ** 30;
-
-/** The machine's memory, or the container's. */
-export const memoryBytes = (): number => Math.min(totalmem(), process.constrainedMemory() || totalmem());
-
-/** Refuses weights that would leave too little memory to compute in. */
-export function checkMemory(name: string, weightBytes: number): void {
-  const neededBytes = weightBytes * 1.25;
-  if (neededBytes <= memoryBytes()) return;
-  const [needed, present] = [neededBytes, memoryBytes()].map((bytes) => (bytes / 2 ** 30).toFixed(1));
-  throw refusal(name, `in full precision it needs about ${needed} GB of memory, and this machine has ${present} GB`);
-}
 
 /** Gathers the tensors that a graph uses, and writes them as float32 to one file in the cache, unless it is there. */
 export function planWeightFile(weights: Weights) {
@@ -47,12 +35,11 @@ export function planWeightFile(weights: Weights) {
 
   return {
     /** Returns the tensor's name in the graph. */
-    add(tensor: string, shape: number[] | undefined, transpose: boolean): string {
-      const name = transpose ? `${tensor}.transposed` : tensor;
-      const stored = weights.get(tensor, shape);
+    add(name: string, shape?: number[]): string {
+      const stored = weights.get(name, shape);
       if (planned.has(name)) return name;
       const length = elementsOf(stored.shape) * 4;
-      planned.set(name, { stored: transpose ? transposed(stored) : stored, offset: totalBytes, length });
+      planned.set(name, { stored, offset: totalBytes, length });
       totalBytes += Math.ceil(length / ALIGNMENT_BYTES) * ALIGNMENT_BYTES;
       return name;
     },

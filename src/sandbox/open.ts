@@ -8,7 +8,7 @@ import { JOBS_PER_WORKER, LARGEST_BATCH, Pool } from "./pool.js";
 import { executionOf, type WorkerResult } from "./results.js";
 import type { Sandbox } from "./sandbox.js";
 import { type Finding, selfCheck } from "./self-check.js";
-import { sharingIdenticalJobs } from "./sharing.js";
+import { sharingIdenticalJobs, withTestsOnce } from "./sharing.js";
 import { NO_ISOLATION_ADVICE, startWorker, type Worker } from "./worker.js";
 
 export interface SandboxOptions {
@@ -50,15 +50,10 @@ export interface Runner {
   open(setting: { workers: number; start(): Worker; python: Interpreter; versions: Record<string, string> }): Sandbox;
 }
 
-function pythonBatch(jobs: FileJob[]) {
-  const tests = [...new Set(jobs.map((job) => job.tests))];
-  return { tests, jobs: jobs.map((job) => ({ ...job, tests: tests.indexOf(job.tests) })) };
-}
-
 const PYTHON_RUNNER: Runner = {
   steps: false,
   open({ workers, start, python }) {
-    const pool = new Pool<FileJob, WorkerResult>(workers, start, { largest: LARGEST_BATCH, message: pythonBatch });
+    const pool = new Pool<FileJob, WorkerResult>(workers, start, { largest: LARGEST_BATCH, message: withTestsOnce });
     const run = withAttachments(async (job) => executionOf(await pool.run(job), job), python.version);
     return { run, close: () => pool.close() };
   },

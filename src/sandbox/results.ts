@@ -11,13 +11,22 @@ export const exceeded = ({ memoryBytes, threads, diskBytes, files }: typeof LIMI
     disk: { outcome: "resource limit", message: `it wrote over ${inMegabytes(diskBytes)} or ${files} files` },
   }) satisfies Record<string, Execution>;
 
+export type Ending = { exitStatus: number } | { signal: number };
+
+export const describeEnding = (ending: Ending): string =>
+  "signal" in ending ? `was ended by signal ${ending.signal}` : `exited with status ${ending.exitStatus}`;
+
+export const endedEarly = (ending: Ending): Execution => ({
+  outcome: "exception",
+  message: `the program ${describeEnding(ending)} before its tests ended`,
+});
+
 /** How assets/python/worker.py says that a job ended. */
 export type WorkerResult =
   | { passed: true }
   | { failed: [outcome: string, error: string, testLine: string, missingModule: string, message: string] }
   | { exceeded: keyof ReturnType<typeof exceeded> }
-  | { exitStatus: number }
-  | { signal: number }
+  | Ending
   | { fault: string };
 
 // A sample can write a failure report of its own, so one is believed only as far as it says that the sample failed.
@@ -43,6 +52,5 @@ export function executionOf(result: WorkerResult, job: Pick<Job, "tests" | "limi
   }
   // Tests set this timer to limit a single call.
   if ("signal" in result && result.signal === constants.signals.SIGPROF) return { outcome: "timeout" };
-  const how = "signal" in result ? `was ended by signal ${result.signal}` : `exited with status ${result.exitStatus}`;
-  return { outcome: "exception", message: `the program ${how} before its tests ended` };
+  return endedEarly(result);
 }

@@ -4,6 +4,12 @@ import type { Execution, Sandbox } from "./sandbox.js";
 /** A job is remembered until between one and two times this many others have come, so memory does not grow with a run. */
 const REMEMBERED_JOBS = 20_000;
 
+/** A batch as it is sent: each job names its tests by their place in a list. */
+export function withTestsOnce<Sent extends { tests: string }>(jobs: readonly Sent[]) {
+  const tests = [...new Set(jobs.map((job) => job.tests))];
+  return { tests, jobs: jobs.map((job) => ({ ...job, tests: tests.indexOf(job.tests) })) };
+}
+
 /** Runs identical jobs once. About one sample in four repeats an earlier one. */
 export function sharingIdenticalJobs(sandbox: Sandbox): Sandbox {
   let recent = new Map<string, Promise<Execution>>();

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { itemAt } from "../core/collections.js";
 import { fault } from "../core/errors.js";
-import { exceeded } from "./results.js";
+import { describeEnding, type Ending, endedEarly, exceeded } from "./results.js";
 import { type Execution, type Job, LIMITS } from "./sandbox.js";
 
 /** One command of a job in another language. assets/python/steps.py runs it in the jail. */
@@ -22,8 +22,6 @@ export interface Steps {
   steps: Step[];
   limits?: Job["limits"];
 }
-
-type Ending = { exitStatus: number } | { signal: number };
 
 export type StepsResult =
   | { fault: string }
@@ -49,9 +47,6 @@ const OUT_OF_MEMORY =
   /out of memory|OutOfMemoryError|bad_alloc|memory exhausted|memory allocation of|[Aa]llocation failed|cannot allocate memory/;
 const FILE_TOO_LARGE = /File size limit exceeded|File too large/;
 const BROKEN_MACHINE = /No space left on device|Input\/output error|internal compiler error/;
-
-const describeEnding = (ending: Ending) =>
-  "signal" in ending ? `was ended by signal ${ending.signal}` : `exited with status ${ending.exitStatus}`;
 
 const linesMatching = (pattern: RegExp, output: string): string =>
   output
@@ -87,8 +82,7 @@ export function executionOfSteps(result: StepsResult, { steps, limits }: Steps, 
   if (signal === constants.signals.SIGXFSZ || FILE_TOO_LARGE.test(output)) return overLimit.disk;
   if (signal === constants.signals.SIGXCPU) return overLimit.cpu;
   if (role !== "sample") throw brokenTool();
-  if (!message)
-    return { outcome: "exception", message: `the program ${describeEnding(result)} before its tests ended` };
+  if (!message) return endedEarly(result);
   if (/^Uncaught SyntaxError/.test(message)) return { outcome: "syntax error", message };
   return { outcome: wording.wrongAnswer.test(message) ? "wrong answer" : "exception", message };
 }

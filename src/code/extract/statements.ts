@@ -103,12 +103,9 @@ export const looksLikeCode = (code: string): boolean =>
   assignedNames(code).length > 0;
 
 /** Indents each logical line anew. The insides of strings are left alone. */
-export const reindented = (
-  lines: readonly LogicalLine[],
-  indentOf: (line: LogicalLine, index: number) => string,
-): LogicalLine[] =>
-  lines.map((line, index) => {
-    const indent = line.text.trim() === "" ? "" : indentOf(line, index);
+export const reindented = (lines: readonly LogicalLine[], indentOf: (line: LogicalLine) => string): LogicalLine[] =>
+  lines.map((line) => {
+    const indent = line.text.trim() === "" ? "" : indentOf(line);
     return { ...line, indent, text: indent + line.text.slice(line.indent.length) };
   });
 

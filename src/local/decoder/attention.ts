@@ -7,6 +7,7 @@
 import { itemAt } from "../../core/collections.js";
 import type { Input } from "../engine.js";
 import type { Graph, Value } from "../graph.js";
+import { elementsOf } from "../stored-tensor.js";
 import type { Architecture } from "./architecture.js";
 import { PAGE_TOKENS, type PageStore, POOLS, type Pool, type Trail } from "./pages.js";
 
@@ -17,7 +18,7 @@ export type Attend = (layer: number, queries: Value, keys: Value, values: Value)
 
 export function writeAttention(graph: Graph, architecture: Architecture): Attend {
   const { heads, keyHeads, headSize } = architecture;
-  const reshape = (value: Value, ...shape: number[]) => graph.node("Reshape", [value, graph.integers(shape)]);
+  const { reshape } = graph;
   const gather = (value: Value, indices: Value) => graph.node("Gather", [value, indices]);
   /** One list of every pool's blocks, after a block of zeros for padding to point at. */
   const listBlocks = (parts: Value[], size: number) => {
@@ -68,7 +69,7 @@ export function writeAttention(graph: Graph, architecture: Architecture): Attend
   };
 }
 
-const indices = (...shape: number[]) => ({ data: new Int32Array(shape.reduce((a, b) => a * b)), shape });
+const indices = (...shape: number[]) => ({ data: new Int32Array(elementsOf(shape)), shape });
 
 /** Zero where a query may look: at the new tokens up to its own, and at the filled part of its pages. */
 function maskOf(pasts: Trail[][], length: number, group: number, blocks: number): Input {

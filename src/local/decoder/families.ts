@@ -64,7 +64,7 @@ export function llamaFamily(graph: Graph, weights: Weights, architecture: Archit
     weights.get(`${name}.weight`, [outputs, inputs]);
     return graph.linear(rows, name);
   };
-  const reshape = (value: Value, ...shape: number[]) => graph.node("Reshape", [value, graph.integers(shape)]);
+  const { reshape } = graph;
   const angles = [
     graph.input("rows", "int64", [1, "tokens"]),
     ...["cosines", "sines"].map((name) => graph.input(name, "float32", ["tokens", headSize / 2])),

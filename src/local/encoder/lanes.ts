@@ -7,7 +7,7 @@ import { Worker } from "node:worker_threads";
 import PQueue from "p-queue";
 import { fault } from "../../core/errors.js";
 import type { Input, Session } from "../engine.js";
-import { memoryBytes } from "../weight-file.js";
+import { memoryBytes } from "../memory.js";
 
 /** Each lane holds a copy of the dense layers. */
 const MOST_LANES = 4;

@@ -20,7 +20,7 @@ export const TOKEN_TYPES = "embeddings.token_type_embeddings.weight";
 export function writeNetwork(graph: Graph, weights: Weights, architecture: Architecture, shape: NetworkShape): void {
   const { width, heads, names } = architecture;
   const headWidth = width / heads;
-  const { node, linear } = graph;
+  const { node, linear, reshape } = graph;
 
   function normalise(rows: Value, name: string): Value {
     // Checkpoints that were converted from TensorFlow keep its names.
@@ -52,8 +52,7 @@ export function writeNetwork(graph: Graph, weights: Weights, architecture: Archi
     const byDistance = lookUp(architecture.distanceBias, "distances", ["longest", "longest"]);
     bias = node("Add", [bias, node("Transpose", [byDistance], { perm: [2, 0, 1] })]);
   }
-  const regroup = (value: Value, order: Value) =>
-    node("Gather", [node("Reshape", [value, graph.integers([-1, headWidth])]), order]);
+  const regroup = (value: Value, order: Value) => node("Gather", [reshape(value, -1, headWidth), order]);
 
   for (let layer = 0; layer < shape.layers; layer++) {
     const block = `${architecture.blocks}.${layer}`;
@@ -68,7 +67,7 @@ export function writeNetwork(graph: Graph, weights: Weights, architecture: Archi
       kept = node("Gather", [fromHeads, starts]);
       rows = node("Gather", [rows, starts]);
     }
-    const context = node("Reshape", [regroup(attended, kept), graph.integers([-1, width])]);
+    const context = reshape(regroup(attended, kept), -1, width);
     rows = normalise(
       node("Add", [linear(context, `${block}.${names.merge}`), rows]),
       `${block}.${names.attentionNorm}`,

@@ -1,3 +1,4 @@
+import { firstWhere } from "../../core/bisect.js";
 import { sentenceSpans } from "../../text/sentences.js";
 
 /** What an encoder reads at once, special tokens included. */
@@ -61,13 +62,8 @@ function pack(pieces: readonly Piece[], room: number): Piece[][] {
 /** As few groups as fit, of about one size, so that the last is not a few words without their context. */
 function packEvenly(pieces: readonly Piece[], room: number): Piece[][] {
   const fewest = pack(pieces, room).length;
-  let [tooSmall, enough] = [0, room];
-  while (enough - tooSmall > 1) {
-    const middle = (tooSmall + enough) >> 1;
-    if (pack(pieces, middle).length > fewest) tooSmall = middle;
-    else enough = middle;
-  }
-  return pack(pieces, enough);
+  const leastRoom = firstWhere(1, room, (size) => pack(pieces, size).length <= fewest);
+  return pack(pieces, leastRoom);
 }
 
 /**

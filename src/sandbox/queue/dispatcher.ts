@@ -2,6 +2,7 @@ import { Queue, QueueEvents } from "bullmq";
 import { fault } from "../../core/errors.js";
 import { sha256 } from "../../core/hash.js";
 import type { Attachment, Execution, Job } from "../sandbox.js";
+import { withTestsOnce } from "../sharing.js";
 import { Backlog, type Batch } from "./backlog.js";
 import { bullOptions } from "./client.js";
 import type { Connection } from "./connection.js";
@@ -105,15 +106,9 @@ export class Dispatcher {
   }
 
   #dataOf(jobs: readonly Job[]): { tests: string[]; jobs: SentJob[] } {
-    const tests = [...new Set(jobs.map((job) => job.tests))];
-    return {
-      tests,
-      jobs: jobs.map(({ attachment, ...job }) => ({
-        ...job,
-        tests: tests.indexOf(job.tests),
-        writer: attachment && this.#sendWriter(attachment),
-      })),
-    };
+    return withTestsOnce(
+      jobs.map(({ attachment, ...job }) => ({ ...job, writer: attachment && this.#sendWriter(attachment) })),
+    );
   }
 
   /** Commands keep their order, so it is there before the batch is. */

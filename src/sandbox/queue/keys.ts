@@ -10,7 +10,7 @@ export const keyOf = (run: string, name: string): string => `${PREFIX}:${run}:${
 /** What the run asks of workers. It lapses soon after the coordinator stops renewing it. */
 export const callKey = (run: string): string => keyOf(run, "call");
 /** What each worker has answered since the coordinator last looked. */
-export const answersKey = (run: string): string => keyOf(run, "answers");
+const answersKey = (run: string): string => keyOf(run, "answers");
 /** The writers of attachments, by digest. They are too long to travel with each job. */
 export const writersKey = (run: string): string => keyOf(run, "writers");
 
@@ -22,7 +22,7 @@ const KEPT_MS = 60_000;
 const LISTED_MS = 86_400_000;
 
 /** The replies of a transaction. It throws the first error among them. */
-export async function repliesTo(transaction: ChainableCommander): Promise<unknown[]> {
+async function repliesTo(transaction: ChainableCommander): Promise<unknown[]> {
   const replies = (await transaction.exec()) ?? [];
   for (const [error] of replies) if (error) throw error;
   return replies.map(([, reply]) => reply);

@@ -10,7 +10,7 @@ import { jsonLines, outsideData, readJsonLines } from "../test/support/files.js"
 import { judgeReply } from "../test/support/harbour.js";
 import { type ModelCall, serveModel } from "../test/support/model-server.js";
 import { carefulReply } from "../test/support/question-writer.js";
-import { type Bench, benchFolder, peerPython } from "./harness.js";
+import { type Bench, benchFolder, peerPython, usageProbe } from "./harness.js";
 
 const SAMPLES_PER_TASK = 1000;
 const CHUNKS = 50_000;
@@ -31,19 +31,14 @@ interface Measured {
 /** Runs commands with one store and cache, and notes each one's time and the peak memory of its main process. */
 function measurer() {
   const folder = benchFolder();
-  const peak = join(folder, "peak");
-  const probe = `import { writeFileSync } from "node:fs";
-    process.on("exit", () => writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`;
-  const env = {
-    ...{ FAIRMARK_HOME: folder, FAIRMARK_CACHE: folder, FAIRMARK_DATA: DATA },
-    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --import=data:text/javascript,${encodeURIComponent(probe)}`,
-  };
+  const { NODE_OPTIONS, read } = usageProbe();
+  const env = { FAIRMARK_HOME: folder, FAIRMARK_CACHE: folder, FAIRMARK_DATA: DATA, NODE_OPTIONS };
   const measured: Measured[] = [];
   async function measure(what: string, args: string[], expectedStatus = 0): Promise<Summary> {
     const began = performance.now();
     const { status, stdout, stderr } = await startFairmark([...args, "--json"], { env }).ended;
     if (status !== expectedStatus) throw new Error(`fairmark ${args.join(" ")} exited with ${status}:\n${stderr}`);
-    const megabytes = (Number(readFileSync(peak, "utf8")) * 1024) / 1e6;
+    const { megabytes } = read();
     measured.push({ what, seconds: (performance.now() - began) / 1000, megabytes });
     return JSON.parse(stdout);
   }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { evaluateCode } from "../src/api/code/evaluate.js";
+import { evaluateAnswers } from "../src/api/qa/evaluate.js";
 import { listRuns, resumeRun } from "../src/api/runs.js";
 import type { Summary } from "../src/core/summary.js";
 import { totalTokens } from "../src/core/usage.js";
@@ -120,4 +121,28 @@ test("a budget outlasts an interruption, and does not slow a run that is far fro
   expect((await evaluateCode({ ...options, signal: interruption.signal })).usage.calls).toBeLessThan(7);
   expect((await resumeRun((await listRuns())[0]?.run ?? "", { model })).usage.calls).toBe(7);
   expect(most).toBeGreaterThanOrEqual(3);
+});
+
+test("the user's own system is held to --max-calls too, and a dry run does not call it", async () => {
+  const asked: string[] = [];
+  const system = async (question: string) => String(asked.push(question));
+  const options = {
+    set: setFile(...numbers.map((index) => ({ question: `Q${index}?`, answer: "a" }))),
+    system,
+    metrics: ["f1"],
+  };
+  expect((await evaluateAnswers({ ...options, dryRun: true })).notes).toContain(
+    "Your system would be asked 12 questions.",
+  );
+  const { run, counts } = await evaluateAnswers({ ...options, maxCalls: 5 });
+  expect([counts.scored, counts.faults, asked.length]).toEqual([5, 0, 5]);
+  expect((await resumeRun(run, { system })).counts.scored).toBe(12);
+  expect(asked).toHaveLength(12);
+});
+
+test("a dry run gives a price and the true ceiling before there is a key", async () => {
+  const args = ["code", problemsFile(10), "--model", "openai:gpt-4o", "--dry-run", "--price", "gpt-4o=2.5,10"];
+  const { estimate } = await fairmarkJson(args, { env: { OPENAI_API_KEY: "", OPENAI_BASE_URL: "" } });
+  expect(estimate).toMatchObject({ calls: 10, mostTokens: (estimate?.inputTokens ?? 0) + 10 * (1024 + 16_000) });
+  expect(estimate?.cost).toBeGreaterThan(0);
 });

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { copyFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { compareRuns, type GatedComparison } from "../src/api/compare.js";
@@ -6,6 +6,7 @@ import type { RankedModels } from "../src/api/models.js";
 import { evaluateAnswers } from "../src/api/qa/evaluate.js";
 import { listRuns, resumeRun, showRun } from "../src/api/runs.js";
 import { scorePairs } from "../src/api/score/evaluate.js";
+import { homeFolder } from "../src/files/places.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
 import { readJsonLines, scratchFolder } from "./support/files.js";
 import { judgeReply, setFile } from "./support/harbour.js";
@@ -120,6 +121,24 @@ test("two judges' figures get no verdict", async () => {
   expect(comparison.settings["judge.name"]).toEqual({ a: "function:lenient", b: "function:strict" });
 });
 
+test("a gate refuses a candidate that lacks the baseline's metric", async () => {
+  const baseline = await pairsRun(upTo(20), () => true, { metrics: ["f1", "rouge-1"] });
+  const other = await pairsRun(upTo(20), () => true, { metrics: ["rouge-1"] });
+  await expect(compareRuns(baseline, other, { failIfWorse: true })).rejects.toThrow(/cannot judge f1/);
+  expect((await compareRuns(baseline, other, { failIfWorse: true, metrics: ["rouge-1"] })).gateFailures).toEqual([]);
+});
+
+test("a run's file can be named by its path, wherever it was copied", async () => {
+  const run = await pairsRun(upTo(20), () => true);
+  const copy = join(scratchFolder(), "baseline.db");
+  copyFileSync(join(homeFolder(), "runs", `${run}.db`), copy);
+  expect(await compareRuns(copy, await pairsRun(upTo(20), () => false))).toMatchObject({
+    a: { run },
+    verdict: "worse",
+  });
+  await expect(resumeRun(copy)).rejects.toThrow(/Copy it/);
+});
+
 test("a name means its newest run, wherever a run is named", async () => {
   await pairsRun(upTo(2), () => true, { name: "nightly" });
   const newest = await pairsRun(upTo(3), () => true, { name: "nightly" });
@@ -170,7 +189,7 @@ describe("runs of models", () => {
     ]);
     expect(readJsonLines(out.replace("rows", "rows-good"))[0]).toMatchObject({ passed: true });
     expect(existsSync(out.replace("rows", "rows-poor"))).toBe(true);
-    expect((await fairmark(args)).stdout).toMatch(/Rank.*Median ms.*95th pct ms.*Cost/);
+    expect((await fairmark(args)).stdout).toMatch(/Rank.*Median.*Cost.*\n.*95th pct/);
   });
 
   test("a fault in the last one's set-up stops before the first spends", async () => {

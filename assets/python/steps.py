@@ -75,6 +75,8 @@ class StepWorker:
                 os.ftruncate(self.log, 0)
                 limits = {**self.limits, **job.get("limits", {}), "cpuSeconds": step["cpuSeconds"]}
                 ending = self.ask_warm(step, limits) if step["role"] == "warm" else self.run_step(step, limits)
+                if ending.get("exitStatus", 1) != 0 and "exceeded" not in ending and folder.disk_is_full("."):
+                    raise OSError(f"the disk of {os.getcwd()} is full")
                 if ending.get("exitStatus") != 0 or index == len(job["steps"]) - 1:
                     return {**ending, "step": index, "output": self.output()}
         except OSError as error:

@@ -1,8 +1,9 @@
 import type { Comparison } from "../core/comparison.js";
+import { usageError } from "../core/errors.js";
 import type { Bounds } from "../core/summary.js";
-import { compareMeasured } from "../report/comparison.js";
+import { compareMeasured, unlikeMetrics } from "../report/comparison.js";
 import { brokenBounds, checkBoundsKnown } from "../report/gate.js";
-import { estimateMetrics } from "../report/metrics.js";
+import { estimateMetrics, leadingMetric } from "../report/metrics.js";
 import type { Measured } from "../report/summary.js";
 import { openRun } from "../store/catalog.js";
 import { withResources } from "./complete.js";
@@ -37,6 +38,17 @@ export function readingRuns<Result>(
   });
 }
 
+/** A gate that does not look at what the baseline was measured by would pass any system. */
+function checkGateCanFail(a: Measured, b: Measured, { metrics }: Comparison, named?: readonly string[]): void {
+  const gated = named ?? [leadingMetric(estimateMetrics(a.run, a.description.metrics)) ?? ""];
+  const [unseen] = [...gated.filter((name) => !metrics[name]), ...unlikeMetrics([a, b], gated)];
+  if (unseen === undefined) return;
+  throw usageError(
+    `The gate cannot judge ${unseen}, since B was not measured by it as A was. ` +
+      `"fairmark rescore" can measure both alike, and --metrics names other metrics to gate on.`,
+  );
+}
+
 /** Whether run `b` is really better or worse than run `a`, as `fairmark compare` tells it. */
 export function compareRuns(a: string, b: string, options: CompareOptions = {}): Promise<GatedComparison> {
   return readingRuns([a, b], (runs) => {
@@ -47,8 +59,9 @@ export function compareRuns(a: string, b: string, options: CompareOptions = {}):
 
     const figures = estimateMetrics(second.run, second.description.metrics);
     checkBoundsKnown(bounds ?? {}, Object.keys(figures));
-    const worse = Object.keys(comparison.metrics).filter((name) => comparison.metrics[name]?.verdict === "worse");
     const unfinished = runs.filter(({ run }) => run.trials.some(({ scored }) => !scored));
+    if (options.failIfWorse && unfinished.length === 0) checkGateCanFail(first, second, comparison, options.metrics);
+    const worse = Object.keys(comparison.metrics).filter((name) => comparison.metrics[name]?.verdict === "worse");
     return {
       ...comparison,
       gateFailures: [

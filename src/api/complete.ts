@@ -1,4 +1,4 @@
-import { kindOf, messageOf, usageError } from "../core/errors.js";
+import { halt, kindOf, messageOf, usageError } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
 import { writeJsonLines } from "../files/write.js";
 import { checkBoundsKnown } from "../report/gate.js";
@@ -36,7 +36,11 @@ export async function concludeRun<Shape extends RunShape>(
       stoppedBy,
     );
   }
-  if (run.header.out) await writeJsonLines(run.header.out, kind.rows(run));
+  if (run.header.out) {
+    await writeJsonLines(run.header.out, kind.rows(run)).catch((error) => {
+      throw halt(`${messageOf(error)} The run is stored. To write the file: fairmark resume ${summary.run}`, error);
+    });
+  }
   return summary;
 }
 

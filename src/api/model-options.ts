@@ -1,8 +1,8 @@
-import { usageError } from "../core/errors.js";
-import type { Model, ModelSource } from "../core/model.js";
+import { messageOf, usageError } from "../core/errors.js";
+import { type Model, type ModelSource, REASONING_TOKENS } from "../core/model.js";
 import type { Observer } from "../core/progress.js";
 import { loadDotEnv } from "../files/dot-env.js";
-import { SECRET_NAME, storableName } from "../models/names.js";
+import { SECRET_NAME, splitName, storableName } from "../models/names.js";
 import { openModel } from "../models/open.js";
 import { COUNT, checkNumber } from "./checks.js";
 
@@ -42,10 +42,25 @@ export function checkModelOptions(options: ModelOptions): void {
   checkNumber("--concurrency", options.concurrency, COUNT);
 }
 
-export async function openRunModel(source: ModelSource, options: ModelOptions, observer?: Observer): Promise<Model> {
+export async function openRunModel(
+  source: ModelSource,
+  options: ModelOptions & { dryRun?: boolean },
+  observer?: Observer,
+): Promise<Model> {
   await loadDotEnv();
   const { concurrency, cache, device, maxInputTokens, modelOptions } = options;
-  return openModel(source, { concurrency, cache, device, maxInputTokens, options: modelOptions, observer });
+  try {
+    return await openModel(source, { concurrency, cache, device, maxInputTokens, options: modelOptions, observer });
+  } catch (error) {
+    if (!options.dryRun || typeof source !== "string" || splitName(source).prefix === "hf") throw error;
+    // People want the price before they have a key.
+    observer?.notice?.(`The real run would stop here: ${messageOf(error)}`);
+    return {
+      name: storableName(source) as string,
+      reasoningTokens: REASONING_TOKENS,
+      generate: () => Promise.reject(error),
+    };
+  }
 }
 
 export function storedModel(source: ModelSource, model: Model, options: ModelOptions): StoredModel {

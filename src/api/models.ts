@@ -29,7 +29,7 @@ function suffixesOf(names: readonly string[]): string[] {
 }
 
 /** A wrong name or a missing key in the last model should not come to light after the first has been paid for. */
-async function checkOpens(model: ModelSource, options: ModelOptions): Promise<void> {
+async function checkOpens(model: ModelSource, options: RunOptions & ModelOptions): Promise<void> {
   if (typeof model !== "string" || splitName(model).prefix === "hf") return;
   await (await openRunModel(model, options)).close?.();
 }

@@ -50,7 +50,7 @@ export function showRun(name: string, options: { out?: string; log?: string } = 
     const kind = await kindOfRun(run);
     const { out } = await checkRunOptions(options);
     if (out) await writeJsonLines(out, kind.rows(run));
-    if (options.log !== undefined) await writeLogs(options.log, [await runLog(run.header.id)]);
+    if (options.log !== undefined) await writeLogs(options.log, [await runLog(name)]);
     const { createdAt, seed, settings, versions } = run.header;
     return { ...summarize(run, kind.describe(run)), createdAt, seed, settings, versions };
   });

@@ -6,7 +6,11 @@ import type { OutputFlags } from "./output.js";
 const EXAMPLES = `
 Examples:
   fairmark compare baseline latest
-  fairmark compare baseline latest --fail-if-worse --min pass@1=0.3`;
+  fairmark compare baseline latest --fail-if-worse --min pass@1=0.3
+  fairmark compare baseline.db latest --fail-if-worse
+
+A run is one file, .fairmark/runs/ID.db, which can be copied to another machine and named by its path.
+Exit status: 0 passed, 1 a gate failed, 2 the runs cannot be compared, 3 a gated run has faults.`;
 
 export function addCompare(program: Command): void {
   const command = program

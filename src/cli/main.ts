@@ -37,6 +37,8 @@ const COMMANDS = [
   addDemo,
 ];
 
+const LONG_COMMAND_MS = 1000;
+
 const program = new Command("fairmark")
   .description("Evaluates language models, and gives a number that can be trusted.")
   .version(createRequire(import.meta.url)("../../package.json").version)
@@ -47,10 +49,18 @@ const program = new Command("fairmark")
   .hook("preAction", async () => (await import("../files/dot-env.js")).loadDotEnv());
 for (const add of COMMANDS) add(program);
 
+// On a machine with much memory V8 lets garbage grow to three times the live data, which only a long command can do.
+setTimeout(
+  async () => (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50"),
+  LONG_COMMAND_MS,
+).unref();
+
 // A reader that has seen enough, such as `head`, is no error.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
+    if (error.code === "EPIPE") return;
+    if (stream === process.stdout) process.stderr.write(`error: Cannot write the result: ${error.message}.\n`);
+    process.exitCode = EXIT.incomplete;
   });
 }
 

@@ -21,7 +21,9 @@ export function printResult<Result>(flags: OutputFlags, result: Result, format: 
 export function printFailure(error: unknown): void {
   if (process.exitCode === EXIT.interrupted) return void process.stderr.write("Interrupted.\n");
   const known = error instanceof FairmarkError;
-  const text = known || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
+  // A system's error, such as a full disk, is no bug of ours, so its stack helps nobody.
+  const text =
+    known || !(error instanceof Error) || "syscall" in error ? messageOf(error) : (error.stack ?? error.message);
   process.stderr.write(`error: ${printable(text)}\n`);
   process.exitCode = known && error.kind === "usage" ? EXIT.usage : EXIT.incomplete;
 }

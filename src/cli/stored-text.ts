@@ -26,7 +26,7 @@ export function formatStoredRun(run: StoredRun): string {
 export function formatCase({ trials, ...stored }: CaseRecord): string {
   const samples = trials.map(({ sample, calls, output, scores, fault }) => [
     `sample ${sample}`,
-    { calls, output, scores, fault },
+    { fault, scores, output, calls },
   ]);
   return outline({ ...stored, ...Object.fromEntries(samples) }).join("\n");
 }

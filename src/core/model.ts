@@ -44,6 +44,8 @@ export interface Model {
   readonly concurrency?: number;
   /** The limit on prompt and reply together, where it is known. */
   readonly contextTokens?: number;
+  /** What it is allowed beyond a request's `answerTokens`, to reason in. */
+  readonly reasoningTokens?: number;
   /** Only where the model's tokenizer is at hand. */
   countTokens?(text: string): number;
   generate(request: ModelRequest, signal?: AbortSignal): Promise<ModelReply>;
@@ -76,6 +78,9 @@ export function withoutThinking(reply: string): string {
   if (end) return reply.slice(end.index + end[0].length);
   return opened ? "" : reply;
 }
+
+/** The room that an API's chat model is given to reason in, unless the user sets a limit. */
+export const REASONING_TOKENS = 16_000;
 
 /** The limit that a request sets on its reply, or a usual one. */
 export const replyTokenLimit = ({ maxOutputTokens, answerTokens }: ModelRequest): number =>

@@ -8,4 +8,8 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
   `${count} ${count === 1 ? noun : plural}`;
 
 /** Without the differences that saving a file in another program makes. */
-export const comparableText = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();
+export const comparableText = (text: string): string =>
+  text
+    .normalize()
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .trim();

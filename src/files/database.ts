@@ -53,6 +53,15 @@ export function commit<Result>(database: Database, write: () => Result): Result 
   }
 }
 
+/** Moves the log into the file, so that a copy of the file alone is whole. */
+export function settleDatabase(database: Database): void {
+  try {
+    database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+  } catch {
+    // On a full disk the log stays beside the file, and nothing is lost.
+  }
+}
+
 /** The driver keeps the file open until its statements are collected, and with it any transaction. */
 export function closeDatabase(database: Database): void {
   if (!database.open) return;

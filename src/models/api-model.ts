@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { digestOf } from "../core/hash.js";
-import { type Model, type ModelRequest, promptTokens, withoutThinking } from "../core/model.js";
+import { type Model, type ModelRequest, promptTokens, REASONING_TOKENS, withoutThinking } from "../core/model.js";
 import { openCaller } from "./caller.js";
 import { DEFAULT_CONCURRENCY, endedAtStop } from "./limits.js";
 import { negotiate } from "./negotiation.js";
@@ -41,6 +41,7 @@ export function apiModel(name: string, provider: TextProvider, settings: ModelSe
     concurrency,
     style: provider.style ?? "chat",
     contextTokens: provider.contextTokens,
+    reasoningTokens: provider.mayReason ? REASONING_TOKENS : undefined,
     identity:
       provider.weights === null ? undefined : digestOf(name, provider.endpoint.address, provider.weights, options),
     async generate(request, signal) {

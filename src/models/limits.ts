@@ -19,6 +19,7 @@ export function wrapModel(model: Model, changes: Partial<Model>): Model {
     identity: model.identity,
     concurrency: model.concurrency,
     contextTokens: model.contextTokens,
+    reasoningTokens: model.reasoningTokens,
     countTokens: model.countTokens?.bind(model),
     generate: model.generate.bind(model),
     close: model.close?.bind(model),

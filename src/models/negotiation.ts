@@ -1,10 +1,9 @@
 import { usageError } from "../core/errors.js";
-import { type Message, type ModelRequest, promptTokens } from "../core/model.js";
+import { type Message, type ModelRequest, promptTokens, REASONING_TOKENS } from "../core/model.js";
 import { CallError } from "./call-error.js";
 import type { ModelSettings, TextProvider, WireReply, WireRequest } from "./provider.js";
 
 const DEFAULT_ANSWER_TOKENS = 2048;
-const REASONING_TOKENS = 16_000;
 /** With less room than this for a reply, the prompt is too long. */
 const LEAST_LIMIT_TOKENS = 128;
 

@@ -88,3 +88,8 @@ export function holdsQuote(passage: string, quote: string): boolean {
   const found = sum(runs.map(({ start, end }) => end - start));
   return found >= quote.length / 2 && found >= LEAST_SHARE_FOUND * (quote.length - cutOff);
 }
+
+/** As `holdsQuote`, where no end of the quote may be cut off. */
+export const holdsWholeQuote = (passage: string, quote: string): boolean =>
+  passage.includes(quote) ||
+  sum(sharedRuns(quote, passage).map(({ start, end }) => end - start)) >= LEAST_SHARE_FOUND * quote.length;

@@ -4,7 +4,7 @@ import type { Location } from "../questions/locate.js";
 import type { DocumentIndex } from "../retrieval/document-index.js";
 import type { RetrievalOptions } from "../retrieval/settings.js";
 import type { QaExpected, QaInput } from "./cases.js";
-import { holdsQuote, lettersOf } from "./passage-match.js";
+import { holdsQuote, holdsWholeQuote, lettersOf } from "./passage-match.js";
 import type { ContextPassage, QaOutput, Retrieved } from "./system.js";
 
 /** Evidence further down than this adds nothing to `mrr`. */
@@ -59,10 +59,33 @@ function ranksByText({ evidence }: QaExpected, passages: readonly ContextPassage
     .map((quote) => rankOf(texts.findIndex((text) => holdsQuote(text, quote))));
 }
 
-/** Whether the answer was written with all of the evidence in view. Nothing if the system did not show its passages. */
+/** Only white space lies between neighbouring chunks. */
+const CHUNK_GAP_CHARACTERS = 4;
+
+function covers(passages: readonly Partial<Location>[], evidence: Location): boolean {
+  let reach = evidence.start;
+  const own = passages.filter(({ hash }) => hash === evidence.hash);
+  for (const { start = 0, end = 0 } of own.sort((a, b) => (a.start ?? 0) - (b.start ?? 0))) {
+    if (start <= reach + (reach > evidence.start ? CHUNK_GAP_CHARACTERS : 0)) reach = Math.max(reach, end);
+  }
+  return reach >= evidence.end;
+}
+
+/**
+ * Whether the answer was written with all of the evidence in view. Half of a quote is a hit for recall, but the answer
+ * may stand in the other half. Nothing if the system did not show its passages.
+ */
 export function contextHoldsEvidence(expected: QaExpected, { passages, context = [] }: QaOutput): boolean | undefined {
-  if (passages) return ranksByPlace(expected, context).every(Number.isFinite);
-  return context.length > 0 ? ranksByText(expected, context).every(Number.isFinite) : undefined;
+  const { locations = [], evidence, answers } = expected;
+  if (!passages && context.length === 0) return undefined;
+  const ranks = passages ? ranksByPlace(expected, context) : ranksByText(expected, context);
+  if (passages && locations.every((places) => places.some((place) => covers(context, place)))) return true;
+  if (!ranks.every(Number.isFinite)) return false;
+  const shown = lettersOf(context.map(({ text }) => text).join(""));
+  const quotes = evidence.map(({ quote }) => lettersOf(quote));
+  const quoted = answers.map(lettersOf).filter((answer) => quotes.some((quote) => quote.includes(answer)));
+  if (quoted.length > 0) return quoted.some((answer) => shown.includes(answer));
+  return !passages && quotes.every((quote) => holdsWholeQuote(shown, quote));
 }
 
 function scoreRetrieval(expected: QaExpected, { passages, context = [] }: QaOutput): Score {

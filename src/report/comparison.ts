@@ -1,9 +1,8 @@
 import { itemAt, mean } from "../core/collections.js";
 import type { Comparison, Difference, RunLabel, Verdict } from "../core/comparison.js";
 import { usageError } from "../core/errors.js";
-import { digestOf } from "../core/hash.js";
 import { counted, someOf } from "../core/wording.js";
-import { allowingForChance, estimateDifference, type PairedEstimate } from "../stats/paired.js";
+import { allowingForChance, estimateDifference, FEWEST_TELLING_CHANGES, type PairedEstimate } from "../stats/paired.js";
 import { leadingMetric, observationsOf } from "./metrics.js";
 import { identityOf, pairCases } from "./pairing.js";
 import { differingSettings } from "./settings.js";
@@ -20,8 +19,8 @@ interface PairedValue {
 export interface ComparisonScope {
   /** The default is all that both runs have. */
   metrics?: readonly string[];
-  /** Among how many pairs of runs this one was picked. */
-  pairs?: number;
+  /** Among how many runs these two were picked. */
+  contenders?: number;
 }
 
 export const runLabelOf = ({ run: { header }, description }: Measured): RunLabel => ({
@@ -78,13 +77,15 @@ export function unfinishedWarning({ run }: Measured, label: string): string[] {
 }
 
 function warningsOn(a: Measured, b: Measured, pairs: ReadonlyMap<string, string>, unlike: readonly string[]): string[] {
-  const keyOf = (side: Measured, caseId: string) => digestOf(identityOf(side, side.run.caseOf({ caseId })).key);
+  const keyOf = (side: Measured, caseId: string) => JSON.stringify(identityOf(side, side.run.caseOf({ caseId })).key);
   const rekeyed = [...pairs].flatMap(([inB, inA]) => (keyOf(a, inA) === keyOf(b, inB) ? [] : inB));
   const [onlyA, onlyB] = [a.run.cases.size - pairs.size, b.run.cases.size - pairs.size];
   return [
+    a.run.header.id === b.run.header.id && "A and B are the same run.",
     ...unfinishedWarning(a, "A"),
     ...unfinishedWarning(b, "B"),
     onlyA + onlyB > 0 && `Left out: ${counted(onlyA, "case")} that only A has, and ${onlyB} that only B has.`,
+    pairs.size < FEWEST_TELLING_CHANGES && `No verdict can come from fewer than ${FEWEST_TELLING_CHANGES} cases.`,
     rekeyed.length > 0 &&
       `The runs mark ${counted(rekeyed.length, "case")} against different tests or references: ${someOf(rekeyed, 5)}.`,
     ...unlike.map(
@@ -95,10 +96,14 @@ function warningsOn(a: Measured, b: Measured, pairs: ReadonlyMap<string, string>
   ].filter((warning) => warning !== false);
 }
 
-/** B against A, case by case. */
-export function compareMeasured(a: Measured, b: Measured, scope: ComparisonScope = {}): Comparison {
+/** B against A on each metric. `pairs` are their cases in common. */
+export function differencesOf(
+  a: Measured,
+  b: Measured,
+  pairs: ReadonlyMap<string, string>,
+  scope: ComparisonScope,
+): Record<string, Difference> {
   const both = `Runs ${a.run.header.id} and ${b.run.header.id}`;
-  const pairs = pairCases(a, b);
   if (pairs.size === 0) {
     throw usageError(`${both} have no cases in common.\nA: ${a.description.title}\nB: ${b.description.title}`);
   }
@@ -112,7 +117,7 @@ export function compareMeasured(a: Measured, b: Measured, scope: ComparisonScope
   if (lacking !== undefined)
     throw usageError(`${both} do not share "${lacking}". They share ${[...shared.keys()].join(", ")}.`);
 
-  const names = scope.metrics ?? [...shared.keys()];
+  const { metrics: names = [...shared.keys()], contenders = 2 } = scope;
   const unlike = unlikeMetrics([a, b], names);
   const valuesOf = (name: string) => shared.get(name) ?? [];
   const estimates = allowingForChance(
@@ -120,18 +125,28 @@ export function compareMeasured(a: Measured, b: Measured, scope: ComparisonScope
       const estimate = estimateDifference(valuesOf(name).map(({ cluster, a, b }) => ({ cluster, value: b - a })));
       return unlike.includes(name) ? { ...estimate, chance: 1, changes: 0, casesNeeded: undefined } : estimate;
     }),
-    scope.pairs,
+    (contenders * (contenders - 1)) / 2,
   );
-  const differences = names.map((name, index) =>
-    differenceOf(valuesOf(name), itemAt(estimates, index), b.description.metrics[name]?.lowerIsBetter ? -1 : 1),
+  return Object.fromEntries(
+    names.map((name, index) => {
+      const direction = b.description.metrics[name]?.lowerIsBetter ? -1 : 1;
+      return [name, differenceOf(valuesOf(name), itemAt(estimates, index), direction)];
+    }),
   );
-  const metrics = Object.fromEntries(names.map((name, index) => [name, itemAt(differences, index)]));
+}
+
+/** B against A, case by case. */
+export function compareMeasured(a: Measured, b: Measured, scope: ComparisonScope = {}): Comparison {
+  const pairs = pairCases(a, b);
+  const metrics = differencesOf(a, b, pairs, scope);
+  const names = Object.keys(metrics);
+  const unlike = unlikeMetrics([a, b], names);
   const metric = scope.metrics?.[0] ?? leadingMetric(metrics, unlike) ?? itemAt(names, 0);
   return {
     a: runLabelOf(a),
     b: runLabelOf(b),
     metric,
-    verdict: itemAt(differences, names.indexOf(metric)).verdict,
+    verdict: metrics[metric]?.verdict ?? "unclear",
     metrics,
     cases: { common: pairs.size, onlyA: a.run.cases.size - pairs.size, onlyB: b.run.cases.size - pairs.size },
     settings: differingSettings(a.run, b.run),

@@ -4,7 +4,7 @@ import { printable } from "./terminal.js";
 type Cell = string | number;
 
 /** Leaves room for the apostrophe before a formula, and for a pair of surrogates. */
-const PART_LENGTH = LONGEST_CELL - 2;
+const PART_LENGTH = LONGEST_CELL - 3;
 const PART = new RegExp(`[^]{1,${PART_LENGTH}}(?:(?<=[\\ud800-\\udbff])[^])?`, "g");
 
 /** Excel spills a text that is too long into rows of its own, so it goes on in further columns. */

@@ -1,10 +1,19 @@
 import { groupBy } from "../core/collections.js";
-import { digestOf } from "../core/hash.js";
 import type { Case } from "../core/task.js";
 import type { Measured } from "./summary.js";
 
 export const identityOf = ({ description }: Measured, stored: Case): { asked: unknown; key: unknown } =>
   description.identify?.(stored) ?? { asked: [stored.id, stored.input], key: stored.expected };
+
+/** A report pairs each run several times. */
+const questions = new WeakMap<Measured, Map<string, Case[]>>();
+
+function byQuestion(side: Measured): Map<string, Case[]> {
+  const known =
+    questions.get(side) ?? groupBy(side.run.cases.values(), (stored) => JSON.stringify(identityOf(side, stored).asked));
+  questions.set(side, known);
+  return known;
+}
 
 /**
  * The id in A of each case of B that A has too. Cases are matched by what they ask, since ids are often row numbers:
@@ -13,8 +22,6 @@ export const identityOf = ({ description }: Measured, stored: Case): { asked: un
 export function pairCases(a: Measured, b: Measured): Map<string, string> {
   const pairs = new Map<string, string>();
   if (a.run.header.kind !== b.run.header.kind) return pairs;
-  const byQuestion = (side: Measured) =>
-    groupBy(side.run.cases.values(), (stored) => digestOf(identityOf(side, stored).asked));
   const inA = byQuestion(a);
   for (const [asked, alike] of byQuestion(b)) {
     const free = new Set(inA.get(asked)?.map(({ id }) => id));

@@ -1,8 +1,9 @@
 import { itemAt } from "../core/collections.js";
 import type { Difference, RankedRun, Ranking } from "../core/comparison.js";
 import { kindOf } from "../core/errors.js";
-import { compareMeasured, runLabelOf, unfinishedWarning, unlikeMetrics } from "./comparison.js";
+import { differencesOf, runLabelOf, unfinishedWarning, unlikeMetrics } from "./comparison.js";
 import { estimateMetrics, leadingMetric } from "./metrics.js";
+import { pairCases } from "./pairing.js";
 import type { Measured } from "./summary.js";
 
 /** Each run's name, or else the parts of its title that the others lack. */
@@ -15,8 +16,12 @@ function labelsOf(runs: readonly Measured[]): string[] {
         .filter((part) => !titles.every((title) => title.includes(part)))
         .join(", "),
   );
-  return labels.map((label, index) => {
-    const isShared = labels.indexOf(label) !== labels.lastIndexOf(label);
+  // A provider and owner that all of them start with tells nothing.
+  const [start = ""] = /^[^,]*[/@]/.exec(labels[0] ?? "") ?? [];
+  const allStartSo = runs.every(({ run }, index) => !run.header.name && labels[index]?.startsWith(start));
+  return labels.map((whole, index) => {
+    const label = allStartSo ? whole.slice(start.length) : whole;
+    const isShared = labels.indexOf(whole) !== labels.lastIndexOf(whole);
     return label === "" || isShared ? `${label} ${itemAt(runs, index).run.header.id}`.trim() : label;
   });
 }
@@ -48,13 +53,14 @@ export function rankMeasured(runs: readonly Measured[]): Ranking {
   function againstBest({ measured, label }: (typeof entries)[number]): Difference | undefined {
     const best = itemAt(ranked, 0);
     if (best.measured === measured) return undefined;
-    // The first was picked for being first, so any pair of the runs could have been this one.
-    const pairs = (ranked.length * (ranked.length - 1)) / 2;
+    const pairs = pairCases(best.measured, measured);
     try {
-      const { metrics, cases } = compareMeasured(best.measured, measured, { pairs });
-      if (cases.onlyA + cases.onlyB > 0)
-        warnings.push(`${label} and ${best.label} share only ${cases.common} of their cases.`);
-      return metrics[metric];
+      // The first was picked for being first, so any two of the runs could have been these.
+      const differences = differencesOf(best.measured, measured, pairs, { contenders: ranked.length });
+      if (pairs.size < Math.max(best.measured.run.cases.size, measured.run.cases.size)) {
+        warnings.push(`${label} and ${best.label} share only ${pairs.size} of their cases.`);
+      }
+      return differences[metric];
     } catch (error) {
       if (kindOf(error) !== "usage") throw error;
       warnings.push(`${label} and ${best.label} have no scored case in common, so their order means little.`);

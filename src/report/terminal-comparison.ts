@@ -8,6 +8,7 @@ const LONGEST_SETTING = 60;
 
 const signed = (value: number) => `${value > 0 ? "+" : ""}${formatFigure(value)}`;
 const signedInterval = ({ low, high }: Difference) => `${signed(low)} to ${signed(high)}`;
+const verdictCell = ({ verdict, casesNeeded }: Difference) => verdict + (casesNeeded ? ` (needs ~${casesNeeded})` : "");
 const named = ({ run, name, title }: RunLabel) => `${name ? `${name} (${run})` : run}, ${title}`;
 
 function formatSetting(value: unknown): string {
@@ -19,7 +20,7 @@ function formatSetting(value: unknown): string {
 }
 
 /** The answer, in a sentence or two. */
-export function verdictSentence(metric: string, { verdict, casesNeeded, n, gained, lost }: Difference): string {
+function verdictSentence(metric: string, { verdict, casesNeeded, n, gained, lost }: Difference): string {
   if (verdict !== "unclear") return `B is ${verdict} than A on ${metric}.`;
   if (gained.length + lost.length === 0)
     return `No case differs on ${metric}. The interval says how much could still hide.`;
@@ -38,7 +39,7 @@ export function formatComparison({ a, b, metric, metrics, cases, settings, warni
     signedInterval(row),
     String(row.n),
     `${row.gained.length} / ${row.lost.length}`,
-    row.verdict + (row.casesNeeded ? ` (needs ~${row.casesNeeded})` : ""),
+    verdictCell(row),
   ]);
   const changed = Object.entries(settings).map(([path, values]) => [
     path,
@@ -69,8 +70,7 @@ function spendingCells({ models = {}, usage }: Summary): Record<string, string |
   const { median, p95 } = all[0]?.latencyMs ?? {};
   const costs = all.flatMap(({ cost }) => cost ?? []);
   return {
-    "Median ms": median?.toString(),
-    "95th pct ms": p95?.toString(),
+    "Median\n95th pct": median === undefined ? undefined : `${median} ms\n${p95} ms`,
     Cost: costs.length > 0 ? formatCost(sum(costs)) + (costs.length < all.length ? "+" : "") : undefined,
     Cached: usage.cached > 0 ? String(usage.cached) : undefined,
   };
@@ -81,12 +81,10 @@ export function formatRanking({ metric, runs, warnings }: Ranking, summaries: re
     const summary = summaries.find((candidate) => candidate.run === run);
     return {
       Rank: String(rank ?? "-"),
-      Model: label,
-      [metric]: estimate && formatFigure(estimate.value),
-      "95% interval": estimate && formatInterval(estimate),
-      "Against the first": againstBest && `${againstBest.verdict} (${signed(againstBest.difference)})`,
+      "Model\nRun": `${label}\n${run}`,
+      [`${metric}\n95% interval`]: estimate && `${formatFigure(estimate.value)}\n${formatInterval(estimate)}`,
+      "Against the first": againstBest && `${verdictCell(againstBest)}\n${signedInterval(againstBest)}`,
       ...(summary && spendingCells(summary)),
-      Run: run,
     };
   });
   const columns = Object.keys(rows[0] ?? {}).filter((column) => rows.some((row) => row[column] !== undefined));

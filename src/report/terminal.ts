@@ -66,11 +66,11 @@ function usageLines({ models = {} }: Summary): string[] {
 }
 
 function forecastLines({ calls, inputTokens, outputTokens, totalTokens, mostTokens, cost }: Forecast): string[] {
-  if (calls === 0) return ["Dry run: this needs no model call."];
+  if (calls === 0) return ["Dry run: fairmark itself would call no model."];
   return [
     `Dry run: about ${counted(calls, "model call")} and ${totalTokens} tokens (${inputTokens} in, ${outputTokens} out)` +
       `${cost === undefined ? "" : `, costing ${formatCost(cost)}`}. Nothing was spent.`,
-    `If every reply ran to its limit, it would be ${mostTokens} tokens.`,
+    `If every reply ran to its limit, reasoning included, it would be ${mostTokens} tokens. --max-output-tokens sets that limit.`,
   ];
 }
 

@@ -5,8 +5,8 @@ import { type Ceilings, totalTokens } from "../core/usage.js";
 import { counted } from "../core/wording.js";
 
 export class BudgetSpent extends FairmarkError {
-  constructor(flag: string, { calls, tokens }: Required<Ceilings>) {
-    super("halt", `Stopped at the budget of ${flag}, after ${counted(calls, "call")} and ${counted(tokens, "token")}.`);
+  constructor(flag: string, spent: string) {
+    super("halt", `Stopped at the budget of ${flag}, after ${spent}.`);
   }
 }
 
@@ -69,7 +69,8 @@ export class Budget {
           return true;
         }
         if (!isAlone) return false;
-        this.#spentOut ??= new BudgetSpent(hasCalls ? "--max-total-tokens" : "--max-calls", spent);
+        const amounts = `${counted(spent.calls, "call")} and ${counted(spent.tokens, "token")}`;
+        this.#spentOut ??= new BudgetSpent(hasCalls ? "--max-total-tokens" : "--max-calls", amounts);
         reject(this.#spentOut);
         return true;
       });

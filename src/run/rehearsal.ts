@@ -30,10 +30,11 @@ export async function rehearseRun<Shape extends RunShape>(
         async ask(model, request) {
           const { prompt } = request;
           const text = replyTo(request);
-          const mostOutputTokens = replyTokenLimit(request);
+          const reasons = request.maxOutputTokens === undefined && Array.isArray(prompt);
+          const mostOutputTokens = replyTokenLimit(request) + (reasons ? (model.reasoningTokens ?? 0) : 0);
           const tokens = {
             inputTokens: promptTokens(model, prompt) + (Array.isArray(prompt) ? TOKENS_PER_MESSAGE * prompt.length : 0),
-            outputTokens: Math.min(promptTokens(model, text), mostOutputTokens),
+            outputTokens: Math.min(promptTokens(model, text), replyTokenLimit(request)),
           };
           // A real trial is handed its stored reply when it asks the same again.
           const key = digestOf(model.name, request);

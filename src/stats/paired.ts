@@ -4,7 +4,7 @@ import { deviationsThatCount, type Observation, studentQuantile, Z_95 } from "./
 const Z_80_POWER = 0.8416212335729143;
 const FALSE_ALARM_RATE = 0.05;
 /** With fewer changes than this, not even all of them going one way is rare enough: 2 / 2^5 is above 5%. */
-const FEWEST_TELLING_CHANGES = 6;
+export const FEWEST_TELLING_CHANGES = 6;
 
 export interface PairedEstimate {
   difference: number;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import Libsql from "libsql";
 import { FairmarkError, usageError } from "../core/errors.js";
 import type { Case } from "../core/task.js";
+import { someOf } from "../core/wording.js";
 import {
   closeDatabase,
   commit,
@@ -143,15 +144,15 @@ function readHeader(database: Database, path: string): RunHeader | undefined {
 }
 
 /** A reader sees the run as it is now, whatever its command goes on to write. */
-function openStored(id: string, access: Access): { database: Database; header: RunHeader | undefined } {
+function openStored(path: string, access: Access): { database: Database; header: RunHeader | undefined } {
   let database: Database | undefined;
   try {
-    database = openDatabase(pathOf(id));
+    database = openDatabase(path);
     if (access === "read") database.exec("BEGIN");
-    return { database, header: readHeader(database, pathOf(id)) };
+    return { database, header: readHeader(database, path) };
   } catch (error) {
     if (database) closeDatabase(database);
-    throw error instanceof FairmarkError ? error : usageError(`Cannot open ${pathOf(id)}: ${reasonOf(error)}.`, error);
+    throw error instanceof FairmarkError ? error : usageError(`Cannot open ${path}: ${reasonOf(error)}.`, error);
   }
 }
 
@@ -166,7 +167,7 @@ const storedIds = () => idsWith(".db").filter((id) => !existsSync(draftMarkOf(id
 export function listHeaders(onUnreadable?: (error: unknown) => void): RunHeader[] {
   const headers = storedIds().flatMap((id) => {
     try {
-      const { database, header } = openStored(id, "read");
+      const { database, header } = openStored(pathOf(id), "read");
       closeDatabase(database);
       return header ?? [];
     } catch (error) {
@@ -189,18 +190,25 @@ function idsMatching(name: string): string[] {
 function resolveId(name: string): string {
   const matches = idsMatching(name);
   const [id, ...others] = matches;
-  if (id === undefined) throw usageError(`No run "${name}" in ${homeFolder()}. "fairmark runs" lists them.`);
+  if (id === undefined) {
+    const names = [...new Set(listHeaders(() => {}).flatMap((header) => header.name ?? []))];
+    const known = names.length > 0 ? ` The names are ${someOf(names)}.` : "";
+    throw usageError(`No run "${name}" in ${homeFolder()}.${known} "fairmark runs" lists them.`);
+  }
   if (others.length > 0) throw usageError(`"${name}" could be any of ${matches.join(", ")}. Give more of the id.`);
   return id;
 }
 
-/** `name` is an id, a unique prefix of one, a name, or `latest`. Only one process at a time can write a run. */
+/** `name` is an id, a unique prefix of one, a name, `latest` or a file. Only one process at a time can write a run. */
 export function openRun(name: string, access: Access = "read"): Run {
-  const id = resolveId(name);
+  const isFile = name.endsWith(".db") && existsSync(name);
+  if (isFile && access === "write")
+    throw usageError(`${name} can only be read there. Copy it to ${pathOf("ID")} first.`);
+  const id = isFile ? name : resolveId(name);
   // The lock first, or the header could be from before its last holder's end.
   const release = access === "write" ? lockRun(id) : undefined;
   try {
-    const { database, header } = openStored(id, access);
+    const { database, header } = openStored(isFile ? name : pathOf(id), access);
     if (header) return new Run(database, header, release);
     closeDatabase(database);
     throw usageError(`Run ${id} was stopped before it began. Give its command again.`);

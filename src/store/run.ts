@@ -4,7 +4,7 @@ import type { ModelReply, ModelRequest } from "../core/model.js";
 import type { Bounds, Summary } from "../core/summary.js";
 import type { Case, Trial } from "../core/task.js";
 import type { Ceilings, Price, Receipt } from "../core/usage.js";
-import { closeDatabase, commit, type Database, sqliteCode } from "../files/database.js";
+import { closeDatabase, commit, type Database, settleDatabase, sqliteCode } from "../files/database.js";
 import { homeFolder } from "../files/places.js";
 import { reasonOf } from "../files/read.js";
 import { Outputs } from "./outputs.js";
@@ -93,10 +93,16 @@ export class Run<Shape extends RunShape = RunShape> {
   constructor(
     database: Database,
     readonly header: RunHeader<Shape["settings"], Shape["facts"]>,
-    private readonly release: () => void = () => {},
+    /** Of the lock that a writer holds. */
+    private readonly release?: () => void,
   ) {
     this.#database = database;
     this.#rows = new Rows(database);
+  }
+
+  get path(): string {
+    const [, , file] = this.#database.prepare("PRAGMA database_list").raw().get() as [number, string, string];
+    return file;
   }
 
   get cases(): ReadonlyMap<string, CaseOf<Shape>> {
@@ -192,9 +198,10 @@ export class Run<Shape extends RunShape = RunShape> {
 
   close(): void {
     try {
+      if (this.release) settleDatabase(this.#database);
       closeDatabase(this.#database);
     } finally {
-      this.release();
+      this.release?.();
     }
   }
 

@@ -54,7 +54,9 @@ export async function openAnswerTools(
 
   async function openJudge() {
     if (earlier?.judge) return reopenModel(earlier.judge, { ...given, source }, "judge");
-    return source === undefined || !wants("judge") ? undefined : openRunModel(source, calls, observer);
+    return source === undefined || !wants("judge")
+      ? undefined
+      : openRunModel(source, { ...calls, dryRun: given.dryRun }, observer);
   }
 
   async function openEncoder() {

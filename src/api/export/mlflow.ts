@@ -1,7 +1,5 @@
 import { stat } from "node:fs/promises";
-import { join } from "node:path";
 import type { Summary } from "../../core/summary.js";
-import { homeFolder } from "../../files/places.js";
 import { logToMlflow, type MlflowExport } from "../../report/mlflow.js";
 import { mlflowEntries } from "../../report/mlflow-entries.js";
 import type { MlflowServer } from "../../report/mlflow-server.js";
@@ -10,7 +8,7 @@ import { renderReport } from "../report/write.js";
 
 export async function upload(
   server: MlflowServer,
-  { header }: Run,
+  { header, path }: Run,
   summary: Summary,
   rows: readonly object[],
   experiment?: string,
@@ -18,7 +16,7 @@ export async function upload(
   const { id, createdAt, seed, settings, versions } = header;
   const startMs = Date.parse(createdAt);
   // A run does not record its end, but nothing writes its file afterwards.
-  const { mtimeMs } = await stat(join(homeFolder(), "runs", `${id}.db`));
+  const { mtimeMs } = await stat(path);
   return logToMlflow(server, {
     ...mlflowEntries(summary, header),
     run: id,
@@ -26,7 +24,7 @@ export async function upload(
     startMs,
     endMs: Math.max(startMs, Math.round(mtimeMs)),
     artifacts: {
-      "report.html": await renderReport([id]),
+      "report.html": await renderReport([path]),
       "summary.json": `${JSON.stringify({ ...summary, createdAt, seed, settings, versions }, null, 2)}\n`,
       "rows.jsonl": rows.map((row) => `${JSON.stringify(row)}\n`).join(""),
     },

@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import type { Model } from "../../core/model.js";
 import type { Summary } from "../../core/summary.js";
+import { usageOf } from "../../core/usage.js";
+import { counted } from "../../core/wording.js";
 import { withHalting } from "../../models/halting.js";
 import { type Answerer, answererFor } from "../../qa/answering.js";
 import { casesOf, type QaCase, type QaExpected, type QaInput } from "../../qa/cases.js";
@@ -10,6 +12,7 @@ import { whyLeftOut } from "../../qa/recall.js";
 import { qaScorers } from "../../qa/scorers.js";
 import type { System } from "../../qa/system.js";
 import { readQuestionSet } from "../../questions/read-set.js";
+import { BudgetSpent } from "../../run/budget.js";
 import type { Control, TaskOf } from "../../run/loop.js";
 import { standInVerdict } from "../../scorers/verdict.js";
 import { createRun } from "../../store/catalog.js";
@@ -38,7 +41,7 @@ import {
   wantsJudge,
 } from "./options.js";
 import { qaRows } from "./rows.js";
-import { describeQa, type QaShape } from "./summary.js";
+import { describeQa, isOwnService, type QaShape } from "./summary.js";
 import { builtInSystem, openOwnSystem } from "./system.js";
 
 export function openAnswerer(model: Model, settings: SystemSettings["model"], cases: readonly QaCase[]): Answerer {
@@ -63,19 +66,31 @@ function standInAnswer(
   return summarize ? answer : `${question} ${answer}`;
 }
 
+/** The user's own system may pay for each question too, so it is asked no more often than a model may be. */
+function withinBudget(run: Run<QaShape>, solve: System["solve"]): System["solve"] {
+  const ceiling = run.header.budget?.calls;
+  if (ceiling === undefined) return solve;
+  const allowed = ceiling - usageOf(run.receipts()).calls;
+  let asked = 0;
+  return (input, context) => {
+    if (++asked > allowed) throw new BudgetSpent("--max-calls", `${counted(allowed, "request")} to your system`);
+    return solve(input, context);
+  };
+}
+
 export function completeAnswers(run: Run<QaShape>, { scoring, tools, system, answerer }: Parts, control: Control) {
   const diagnosis = scoring.diagnose ? [diagnosisScorer(answerer, tools.judge)] : [];
   const modelCalls = scoring.diagnose ? (answerer?.concurrency ?? 1) : 0;
   const scorers = qaScorers({ ...tools, faithfulness: scoring.faithfulness }, diagnosis);
   const { settings } = run.header;
   const task: TaskOf<QaShape> = {
-    solve: system?.solve,
+    solve: system && (isOwnService(settings) ? withinBudget(run, system.solve) : system.solve),
     scorers,
     async rehearse({ input, expected, output }, replying) {
       const answer = standInAnswer(input, expected);
       const context = replying((request) => standInVerdict(request) ?? answer);
       // The user's own service is not called. It is taken to give the evidence as its passages.
-      const isFree = !settings.rescored && ["model", "answers"].includes(settings.system?.kind ?? "");
+      const isFree = !settings.rescored && !isOwnService(settings);
       const given = isFree ? await system?.solve(input, context) : output;
       const passages = expected.evidence.map(({ quote }) => ({ text: quote }));
       for (const scorer of scorers)

@@ -32,6 +32,9 @@ export interface QaShape {
   output: QaOutput;
 }
 
+export const isOwnService = ({ system }: QaShape["settings"]): boolean =>
+  system?.kind === "endpoint" || system?.kind === "function";
+
 const searches = ({ system, search }: QaShape["settings"]) =>
   search !== undefined && (!system || system.kind === "model");
 
@@ -108,7 +111,12 @@ export function describeQa(run: Run<QaShape>): Description {
       asked: [input.question, ...(input.options ?? []).toSorted()].map(comparableText),
       key: expected.answers.map(comparableText),
     }),
-    caveats: embeddingCaveat(settings),
+    caveats: [
+      ...(isOwnService(settings) && !rescored
+        ? [`Your system would be asked ${counted(run.cases.size, "question")}.`]
+        : []),
+      ...embeddingCaveat(settings),
+    ],
     floors: { ...answers?.floors, ...(chances.length > 0 && { accuracy: mean(chances) }) },
     counts: {
       ...(facts.documents !== undefined && { documents: facts.documents, passages: facts.passages ?? 0 }),

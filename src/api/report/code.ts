@@ -1,7 +1,7 @@
 import { benchmarkNamed } from "../../code/problems.js";
-import { sampleText } from "../../code/samples.js";
-import type { CodeOutput } from "../../code/task.js";
+import { type CodeOutput, solutionOf } from "../../code/task.js";
 import { groupBy } from "../../core/collections.js";
+import { optionalText } from "../../files/records.js";
 import { block, joined, type Presenter } from "../../report/html/blocks.js";
 import type { Block, Curve, RunFigures } from "../../report/html/view.js";
 import { estimateMetrics } from "../../report/metrics.js";
@@ -45,18 +45,12 @@ export function codePresenter(run: Run<CodeShape>): Presenter<CodeShape> {
     return language ?? benchmark.languages?.[0] ?? "python";
   }
 
-  function writtenIn(output: CodeOutput, caseId: string): { reply?: string; solution?: string } {
-    if (!("row" in output)) return output;
-    const { input } = run.caseOf({ caseId });
-    const { form, text } = sampleText({ fields: output.row, where: "a stored sample" });
-    if (form === "reply") return { reply: text, ...benchmark.fromReply(text, input) };
-    const reply = typeof output.row.reply === "string" ? output.row.reply : undefined;
-    return { reply, solution: form === "solution" ? text : benchmark.fromCompletion(text, input).solution };
-  }
-
   function codeBlocks(output: CodeOutput, caseId: string): Block[] {
-    const { prompt } = run.caseOf({ caseId }).input;
-    const { reply, solution } = writtenIn(output, caseId);
+    const { input } = run.caseOf({ caseId });
+    const { prompt } = input;
+    const solution = solutionOf(benchmark, output, input);
+    const reply =
+      "row" in output ? optionalText({ fields: output.row, where: "a stored sample" }, "reply") : output.reply;
     // The prompt stands beside it, and its lines keep their numbers, since errors name them.
     const given = solution?.startsWith(prompt) ? prompt.slice(0, prompt.lastIndexOf("\n") + 1) : "";
     const code = solution?.slice(given.length);

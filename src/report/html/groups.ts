@@ -1,5 +1,5 @@
 import { groupBy, itemAt } from "../../core/collections.js";
-import type { Comparison, Ranking } from "../../core/comparison.js";
+import type { Comparison } from "../../core/comparison.js";
 import { kindOf } from "../../core/errors.js";
 import { compareMeasured } from "../comparison.js";
 import { caseValues, leadingMetric } from "../metrics.js";
@@ -62,18 +62,11 @@ function comparisonOf([a, b, ...others]: readonly Measured[]): Comparison | unde
   }
 }
 
-/** Without the provider and owner that all of them start with. */
-function withShortLabels(ranking: Ranking): Ranking {
-  const [start = ""] = /^[^,]*[/@]/.exec(ranking.runs[0]?.label ?? "") ?? [];
-  if (!ranking.runs.every(({ name, label }) => !name && label.startsWith(start) && label !== start)) return ranking;
-  return { ...ranking, runs: ranking.runs.map((run) => ({ ...run, label: run.label.slice(start.length) })) };
-}
-
 function groupOf(members: readonly Placed[]): Group {
   const measured = members.flatMap(({ source }) => source.measured ?? []);
   return {
     runs: members.map(({ source, index }) => ({ ...source.figures, index })),
-    ranking: measured.length > 1 ? withShortLabels(rankMeasured(measured)) : undefined,
+    ranking: measured.length > 1 ? rankMeasured(measured) : undefined,
     comparison: comparisonOf(measured),
   };
 }

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { setFlagsFromString } from "node:v8";
 import type { Observer } from "../../core/progress.js";
 import type { CheckedSandbox } from "../open.js";
 import { sharingIdenticalJobs } from "../sharing.js";
@@ -54,8 +53,6 @@ function reporter({ address }: Connection, { benchmark, needs, observer }: Queue
 /** A sandbox whose jobs run on the workers of a queue. It is open once a worker that fits has answered. */
 export async function openQueueSandbox(address: string, request: QueueRequest): Promise<CheckedSandbox> {
   const { benchmark, needs, signal } = request;
-  // So many jobs in flight outlive the young heap, and by default V8 lets such garbage reach three times what is in use.
-  setFlagsFromString("--heap-growing-percent=100");
   const run = randomBytes(8).toString("hex");
   const call: Call = { release: ownRelease(), benchmark, needs };
   const connection = await connect(

@@ -43,7 +43,7 @@ export function addCode(program: Command): void {
   withRunOptions(withModelOptions(command)).action(async (benchmark: string, flags: CodeFlags) => {
     const [{ evaluateCode }, { printRun }] = await Promise.all([
       import("../api/code/evaluate.js"),
-      import("./output.js"),
+      import("./print-run.js"),
     ]);
     await printRun(flags, (control) =>
       evaluateCode({ ...flags, ...modelOptionsOf(flags), benchmark, timeoutSeconds: flags.timeout, ...control }),

@@ -53,7 +53,7 @@ async function runDemo({ model, json }: OutputFlags & { model: string }): Promis
   if (set !== undefined && goesOn()) {
     say("\n3. It answers them from what a search finds, and the answers are scored.\n");
     report("qa", await attended((control) => api.evaluateAnswers({ set, docs, model, ...EVALUATION, ...control })));
-    say(`\nEvery prompt and reply is stored. Try: fairmark show ${summaries.qa?.run} 1`);
+    say(`\nEvery prompt and reply is stored. To see them in a page: fairmark report ${summaries.qa?.run}`);
   }
   if (json) printResult({ json }, summaries, String);
 }

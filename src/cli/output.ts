@@ -1,8 +1,6 @@
-import type { CallOptions } from "../api/model-options.js";
-import type { RunOptions } from "../api/options.js";
 import { FairmarkError, messageOf } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
-import { formatSummary, printable } from "../report/terminal.js";
+import { printable } from "../report/terminal.js";
 import type { Control } from "../run/loop.js";
 import { EXIT } from "./exit.js";
 import { openDisplay } from "./progress.js";
@@ -63,36 +61,4 @@ export function printEnding(
   }
   if (results.some(({ shortfall }) => shortfall !== undefined)) process.exitCode ??= EXIT.incomplete;
   if (results.some(({ gateFailures }) => gateFailures?.length)) process.exitCode ??= EXIT.gateFailed;
-}
-
-interface RunFlags extends OutputFlags, Pick<RunOptions, "name" | "out" | "dryRun">, CallOptions {
-  /** Every `--model`, in order. */
-  models?: string[];
-  price?: RunOptions["prices"];
-}
-
-type RunWork = (overrides: Control & Pick<RunOptions, "prices">) => Promise<Summary>;
-
-async function printRanking(models: string[], flags: RunFlags, work: RunWork): Promise<void> {
-  const [{ evaluateModels }, { formatRanking }] = await Promise.all([
-    import("../api/models.js"),
-    import("../report/terminal-comparison.js"),
-  ]);
-  const { name, out, dryRun, device, price: prices } = flags;
-  const result = await attended((control) =>
-    evaluateModels(models, work, { name, out, dryRun, device, prices, ...control }),
-  );
-  printResult(flags, result, ({ runs, ranking }) =>
-    [...runs.map(formatSummary), ...(ranking ? [formatRanking(ranking, runs)] : [])].join("\n\n"),
-  );
-  printEnding([{ shortfall: result.shortfall }], true);
-  printEnding(result.runs, flags.json);
-}
-
-/** The whole of a command that ends in a run's summary, or in one for each `--model`. What `work` is given goes over its flags. */
-export async function printRun(flags: RunFlags, work: RunWork): Promise<void> {
-  if (flags.models && flags.models.length > 1) return printRanking(flags.models, flags, work);
-  const summary = await attended((control) => work({ prices: flags.price, ...control }));
-  printResult(flags, summary, formatSummary);
-  printEnding([summary], flags.json);
 }

@@ -83,7 +83,7 @@ export function addQa(program: Command): void {
     const evaluate = flags.retrievalOnly
       ? (await import("../api/qa/retrieval.js")).evaluateRetrieval
       : (await import("../api/qa/evaluate.js")).evaluateAnswers;
-    const { printRun } = await import("./output.js");
+    const { printRun } = await import("./print-run.js");
     await printRun(flags, (control) =>
       evaluate({ ...flags, ...modelOptionsOf(flags), ...endpointOptionsOf(flags), ...control, set }),
     );

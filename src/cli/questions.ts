@@ -49,7 +49,7 @@ async function convert(from: string, docs: string[], flags: QuestionsFlags): Pro
 async function write(docs: string[], flags: QuestionsFlags): Promise<void> {
   const [{ writeQuestions }, { printRun }] = await Promise.all([
     import("../api/questions/write.js"),
-    import("./output.js"),
+    import("./print-run.js"),
   ]);
   await printRun(
     flags,

@@ -23,7 +23,7 @@ export function addRescore(program: Command): void {
     .option("--queue <address>", "test through this queue (default: the run's own, if it had one)")
     .option("--no-queue", "test on this machine");
   withCallOptions(command).action(async (run: string, flags: RescoreOptions & OutputFlags & { timeout?: number }) => {
-    const [{ rescoreRun }, { printRun }] = await Promise.all([import("../api/rescore.js"), import("./output.js")]);
+    const [{ rescoreRun }, { printRun }] = await Promise.all([import("../api/rescore.js"), import("./print-run.js")]);
     await printRun(flags, (control) => rescoreRun(run, { ...flags, timeoutSeconds: flags.timeout, ...control }));
   });
 }

@@ -18,7 +18,7 @@ export function addResume(program: Command): void {
     withBudgetOptions(withJsonOption(command)),
     "For a qa run whose endpoint has moved, or had a key written out:",
   ).action(async (run: string, flags: ResumeOptions & EndpointFlags & OutputFlags) => {
-    const [{ resumeRun }, { printRun }] = await Promise.all([import("../api/runs.js"), import("./output.js")]);
+    const [{ resumeRun }, { printRun }] = await Promise.all([import("../api/runs.js"), import("./print-run.js")]);
     await printRun(flags, (control) => resumeRun(run, { ...flags, ...endpointOptionsOf(flags), ...control }));
   });
 }

@@ -46,7 +46,7 @@ export function addScore(program: Command): void {
   withRunOptions(withCallOptions(command)).action(async (pairs: string, flags: ScoreOptions & OutputFlags) => {
     const [{ scoreInto }, { printRun }] = await Promise.all([
       import("../api/score/evaluate.js"),
-      import("./output.js"),
+      import("./print-run.js"),
     ]);
     await printRun(flags, (control) => {
       for (const option of sampling.filter((given) => given.attributeName() in flags)) {

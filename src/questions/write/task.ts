@@ -154,6 +154,6 @@ export function writingTask(writer: Writer): Task<Candidate, null, Written> {
     ],
     rehearse: ({ input }, replying) => rehearse(writer, input, replying),
     concurrency: { solve: concurrency, score: concurrency },
-    stages: { solve: "Writing", score: "Checking" },
+    stages: { solve: "Writing candidates", score: "Checking candidates" },
   };
 }

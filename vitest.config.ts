@@ -10,6 +10,9 @@ export default defineConfig({
           name: "unit",
           include: ["src/**/*.test.ts", "test/*.test.ts", "test/faults/*.test.ts"],
           setupFiles,
+          // The default leaves a core free, and many of these mostly wait.
+          maxWorkers: "100%",
+          sequence: { groupOrder: 1 },
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

@@ -1,4 +1,4 @@
-import { open, readFile } from "node:fs/promises";
+import { open, readFile, stat, utimes } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import { writeWhole } from "./write.js";
 
@@ -20,16 +20,31 @@ async function checksumOf(path: string): Promise<string> {
   }
 }
 
-export const checksumPath = (path: string): string => `${path}.checksum`;
+const notePath = (path: string) => `${path}.checksum`;
 
-/** Notes beside a file of the cache what it holds. `from` is where the file is now, if it has yet to be moved to `path`. */
-export const noteChecksum = async (path: string, from = path): Promise<void> =>
-  writeWhole(checksumPath(path), await checksumOf(from));
+async function stampOf(path: string): Promise<string> {
+  const { size, mtimeMs } = await stat(path);
+  return `${size} ${mtimeMs}`;
+}
 
-/** Whether the file is there, and every byte is as it was when its checksum was noted. */
-export async function isIntact(path: string): Promise<boolean> {
+/** Notes beside a file of the cache what it holds. */
+export async function noteChecksum(path: string, checksum?: string): Promise<void> {
+  await writeWhole(notePath(path), `${checksum ?? (await checksumOf(path))}\n${await stampOf(path)}`);
+}
+
+/**
+ * Whether the file is there and as it was when its checksum was noted. It is read through only if it has been touched
+ * since. One that is intact is marked as in use, by its time.
+ */
+export async function claimIfIntact(path: string): Promise<boolean> {
   try {
-    return (await readFile(checksumPath(path), "utf8")) === (await checksumOf(path));
+    const [checksum, stamp] = (await readFile(notePath(path), "utf8")).split("\n");
+    if (stamp !== (await stampOf(path)) && checksum !== (await checksumOf(path))) return false;
+    // The cache may be read-only.
+    await utimes(path, new Date(), new Date())
+      .then(() => noteChecksum(path, checksum))
+      .catch(() => {});
+    return true;
   } catch {
     return false;
   }

@@ -1,8 +1,7 @@
-import { utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { digestOf } from "../core/hash.js";
 import type { Observer } from "../core/progress.js";
-import { checksumPath, isIntact, noteChecksum } from "../files/checksum.js";
+import { claimIfIntact, noteChecksum } from "../files/checksum.js";
 import { cachePath } from "../files/places.js";
 import { writeWhole } from "../files/write.js";
 import { checkMemory } from "./memory.js";
@@ -50,9 +49,7 @@ export function planWeightFile(weights: Weights) {
       const folder = cachePath("weights");
       const location = digestOf(weights.digest, tensors).slice(0, 32);
       const path = join(folder, location);
-      // The time marks it as in use, unless the cache is read-only.
-      for (const used of [path, checksumPath(path)]) await utimes(used, new Date(), new Date()).catch(() => {});
-      if (!(await isIntact(path))) {
+      if (!(await claimIfIntact(path))) {
         await writeWhole(path, content(observer));
         await noteChecksum(path);
         await tidyFolder(folder, KEPT_BYTES);

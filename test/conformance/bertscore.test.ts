@@ -5,7 +5,14 @@ import { groupBy, itemAt, mean } from "../../src/core/collections.js";
 import { type BertScoreOptions, type BertScoreResult, openBertScore } from "../../src/scorers/bertscore.js";
 import { baselineOf, chooseModel } from "../../src/scorers/bertscore-models.js";
 import { fairmarkJson } from "../support/command.js";
-import { jsonLines, outsideData, readJsonLines, scratchFile, scratchFolder } from "../support/files.js";
+import {
+  FULL_CONFORMANCE,
+  jsonLines,
+  outsideData,
+  readJsonLines,
+  scratchFile,
+  scratchFolder,
+} from "../support/files.js";
 
 type Three<Value> = Record<"P" | "R" | "F", Value>;
 interface Published {
@@ -43,7 +50,8 @@ function columnsOf(results: BertScoreResult[], rescaled = false): number[][] {
 
 it.each([...groupBy(readJsonLines<Computed>(dataPath("computed.jsonl")), (row) => row.model)])(
   "picks %s from the references, and gives bert-score's values through the command",
-  async (model, rows) => {
+  async (model, all) => {
+    const rows = FULL_CONFORMANCE ? all : all.filter((_, index) => index % 4 === 0);
     const pairs = scratchFile(
       "pairs.jsonl",
       jsonLines(rows.map(({ candidate, reference }) => ({ candidate, reference }))),

@@ -48,15 +48,15 @@ export class Budget {
   }
 
   /** Waits for a call's turn, and gives the tokens that were set aside for it. */
-  #admit(promptTokens: number, mostTokens: number): Promise<number> {
+  #admit(leastTokens: number, mostTokens: number): Promise<number> {
     const { calls = Infinity, tokens = Infinity } = this.ceilings;
     const [spent, inFlight] = [this.#spent, this.#inFlight];
     return new Promise((resolve, reject) => {
       this.#waiting.push(() => {
         const isAlone = inFlight.calls === 0;
-        const usual = spent.calls > 0 ? spent.tokens / spent.calls : promptTokens;
+        const usual = spent.calls > 0 ? spent.tokens / spent.calls : leastTokens;
         // A model that reasons can pass the request's own limit, and only its replies show by how much.
-        const isUnknown = this.#largestCall === 0 && spent.calls === 0 && tokens < Infinity;
+        const isUnknown = spent.calls === 0 && tokens < Infinity;
         const most = Math.max(mostTokens, this.#largestCall);
         const hasCalls = spent.calls + inFlight.calls < calls;
         const hasTokens = isAlone

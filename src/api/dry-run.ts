@@ -2,7 +2,7 @@ import { sum } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import type { Summary } from "../core/summary.js";
 import { totalTokens, usageOf } from "../core/usage.js";
-import { costOf, usageByModel } from "../report/usage.js";
+import { usageByModel } from "../report/usage.js";
 import type { Control, TaskOf } from "../run/loop.js";
 import { rehearseRun } from "../run/rehearsal.js";
 import type { Run, RunShape } from "../store/run.js";
@@ -20,7 +20,7 @@ export async function dryRun<Shape extends RunShape>(
   const scaled = (count: number) => Math.round(scale * count);
   const { calls, inputTokens, outputTokens } = usageOf(planned);
   const usage = { calls: scaled(calls), inputTokens: scaled(inputTokens), outputTokens: scaled(outputTokens) };
-  const costs = Object.entries(usageByModel(planned)).map(([model, own]) => costOf(model, own, header.prices));
+  const costs = Object.values(usageByModel(planned, header.prices)).map(({ cost }) => cost);
   const isPriced = costs.length > 0 && costs.every((cost) => cost !== undefined);
   const estimate = {
     ...usage,

@@ -2,7 +2,7 @@ import { messageOf, usageError } from "../core/errors.js";
 import { type Model, type ModelSource, REASONING_TOKENS } from "../core/model.js";
 import type { Observer } from "../core/progress.js";
 import { loadDotEnv } from "../files/dot-env.js";
-import { SECRET_NAME, splitName, storableName } from "../models/names.js";
+import { splitName, storableName, withoutSecretFields } from "../models/names.js";
 import { openModel } from "../models/open.js";
 import { COUNT, checkNumber } from "./checks.js";
 
@@ -65,9 +65,7 @@ export async function openRunModel(
 
 export function storedModel(source: ModelSource, model: Model, options: ModelOptions): StoredModel {
   const { temperature, topP, maxInputTokens, maxOutputTokens, systemPrompt, concurrency, cache, device } = options;
-  const modelOptions =
-    options.modelOptions &&
-    JSON.parse(JSON.stringify(options.modelOptions, (name, value) => (SECRET_NAME.test(name) ? undefined : value)));
+  const modelOptions = options.modelOptions && withoutSecretFields(options.modelOptions);
   const name = storableName(source);
   return {
     name: name ?? model.name,

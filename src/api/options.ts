@@ -35,6 +35,8 @@ export interface RunOptions extends Control, TermOptions {
   limit?: number;
 }
 
+export const MAX_TRIALS = 5_000_000;
+
 const AT_MOST_ONE = /pass@|^(?:accuracy|rouge-|bertscore|judge|faithfulness|abstention|wrongly-|recall@|mrr|f1|exact-)/;
 
 function checkName(name: string | undefined): void {

@@ -26,3 +26,12 @@ export function itemAt<Item>(items: ArrayLike<Item>, index: number): Item {
   if (item === undefined) throw new RangeError(`No item at ${index} of ${items.length}.`);
   return item;
 }
+
+/** The leaves of plain data, by their dotted paths. A list is a leaf. */
+export function leavesOf(data: object, prefix = ""): [string, unknown][] {
+  return Object.entries(data).flatMap(([name, value]): [string, unknown][] => {
+    if (value === undefined || value === null) return [];
+    const isBranch = typeof value === "object" && !Array.isArray(value);
+    return isBranch ? leavesOf(value, `${prefix}${name}.`) : [[prefix + name, value]];
+  });
+}

@@ -69,3 +69,7 @@ export function storableName(source: ModelSource): string | undefined {
   const { shown, secrets } = withoutSecrets(url);
   return secrets.length > 0 ? `remote:${shown}@${model}` : `remote:${name}`;
 }
+
+/** A copy of plain data that can be stored: it lacks whatever is named like a secret. */
+export const withoutSecretFields = (data: Record<string, unknown>): Record<string, unknown> =>
+  JSON.parse(JSON.stringify(data, (name, value) => (SECRET_NAME.test(name) ? undefined : value)));

@@ -1,4 +1,4 @@
-import { sum } from "../core/collections.js";
+import { leavesOf, sum } from "../core/collections.js";
 import type { Summary } from "../core/summary.js";
 import type { RunHeader } from "../store/run.js";
 import { printable } from "./terminal.js";
@@ -40,15 +40,6 @@ function withLegalKeys<Value>(entries: readonly (readonly [string, Value])[]): E
     for (let number = 2; key === "" || taken.has(key.toLowerCase()); number++) key = `${legal}_${number}`;
     taken.add(key.toLowerCase());
     return { key, value };
-  });
-}
-
-/** The leaves of plain data, by their dotted paths. A list is a leaf. */
-function leavesOf(data: object, prefix = ""): [string, unknown][] {
-  return Object.entries(data).flatMap(([name, value]): [string, unknown][] => {
-    if (value === undefined || value === null) return [];
-    const isBranch = typeof value === "object" && !Array.isArray(value);
-    return isBranch ? leavesOf(value, `${prefix}${name}.`) : [[prefix + name, value]];
   });
 }
 

@@ -1,11 +1,5 @@
+import { leavesOf } from "../core/collections.js";
 import type { Run } from "../store/run.js";
-
-/** Nested data by dotted path, without what is absent. A list is one value. */
-export function flattened(data: unknown, path = ""): [path: string, value: unknown][] {
-  if (data === undefined || data === null) return [];
-  if (typeof data !== "object" || Array.isArray(data)) return [[path, data]];
-  return Object.entries(data).flatMap(([name, value]) => flattened(value, path ? `${path}.${name}` : name));
-}
 
 /** What was asked for, and what of the machine and its findings can move a figure. */
 function settingsOf({ header, trials, cases }: Run): Map<string, unknown> {
@@ -13,7 +7,9 @@ function settingsOf({ header, trials, cases }: Run): Map<string, unknown> {
   const documents = typeof corpusDigest === "string" ? corpusDigest.slice(0, 12) : undefined;
   const samplesPerCase = Number((trials.length / Math.max(1, cases.size)).toFixed(2));
   const found = { judge, bertscore, documents, samplesPerCase, seed: header.seed, versions: header.versions };
-  return new Map([...flattened(header.settings), ...flattened(found)].filter(([path]) => !path.endsWith(".byName")));
+  return new Map(
+    [...leavesOf(header.settings as object), ...leavesOf(found)].filter(([path]) => !path.endsWith(".byName")),
+  );
 }
 
 export function differingSettings(a: Run, b: Run): Record<string, { a: unknown; b: unknown }> {

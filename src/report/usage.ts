@@ -1,5 +1,5 @@
 import { groupBy, itemAt } from "../core/collections.js";
-import type { ModelUsage } from "../core/summary.js";
+import type { ModelUsage, Usage } from "../core/summary.js";
 import { type Price, type Receipt, usageOf } from "../core/usage.js";
 
 /** A price may name its model without the provider or the address. */
@@ -17,7 +17,7 @@ function latencyOf(receipts: readonly Receipt[]): ModelUsage["latencyMs"] {
   return { median: nearestRank(0.5), p95: nearestRank(0.95) };
 }
 
-export function costOf(model: string, usage: ModelUsage, prices?: Record<string, Price>): number | undefined {
+function costOf(model: string, usage: Usage, prices?: Record<string, Price>): number | undefined {
   const price = priceOf(model, prices);
   return price && (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6;
 }

@@ -7,7 +7,7 @@ import { floorName } from "../../scorers/answer.js";
 import type { AnswerFacts, AnswerSettings } from "./options.js";
 
 /** The names under which the summary and the rows show figures. */
-export const shownMetrics = ({ metrics, bertscoreRescale }: AnswerSettings): string[] =>
+const shownMetrics = ({ metrics, bertscoreRescale }: AnswerSettings): string[] =>
   metrics.flatMap((metric) => (metric === "bertscore" && bertscoreRescale ? [metric, "bertscore-rescaled"] : metric));
 
 /** A trial's part of an `--out` row. What it has no score for is there as undefined, to cover a stale column. */

@@ -19,7 +19,7 @@ import { COUNT, checkChoice, checkNumber } from "../checks.js";
 import { completeRun, concludeRun, withResources } from "../complete.js";
 import type { RunKind } from "../kind.js";
 import { checkModelOptions, type ModelOptions, openRunModel, reopenModel, storedModel } from "../model-options.js";
-import { checkRunOptions, type RunOptions } from "../options.js";
+import { checkRunOptions, MAX_TRIALS, type RunOptions } from "../options.js";
 import { type PlaceOptions, placeOf, recordWorkers, reopenSandbox, startSandbox } from "./place.js";
 import { type CodeShape, codeRows, describeCodeRun } from "./summary.js";
 
@@ -45,7 +45,6 @@ export interface CodeOptions extends RunOptions, ModelOptions, TestOptions {
   stripPrompt?: boolean;
 }
 
-const MAX_TRIALS = 5_000_000;
 /** For several samples of a task. One sample is decoded greedily. */
 const SAMPLING_TEMPERATURE = 0.8;
 

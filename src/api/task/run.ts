@@ -1,12 +1,12 @@
 import { usageError } from "../../core/errors.js";
 import type { Summary } from "../../core/summary.js";
 import type { Case, Scorer, Task, TrialContext } from "../../core/task.js";
-import { SECRET_NAME } from "../../models/names.js";
+import { withoutSecretFields } from "../../models/names.js";
 import { createRun } from "../../store/catalog.js";
 import { COUNT, checkNumber } from "../checks.js";
 import { completeRun, concludeRun, withResources } from "../complete.js";
 import type { RunKind } from "../kind.js";
-import { checkRunOptions, type RunOptions } from "../options.js";
+import { checkRunOptions, MAX_TRIALS, type RunOptions } from "../options.js";
 import { checkedCases, checkedMetrics, checkJson, checkTask } from "./checks.js";
 import { guardedTask } from "./guard.js";
 import { describeTask, type TaskMetric, type TaskShape, taskRows } from "./summary.js";
@@ -32,19 +32,16 @@ export interface TaskOptions<Input = unknown, Expected = unknown, Output = unkno
   settings?: Record<string, unknown>;
 }
 
-const MAX_TRIALS = 5_000_000;
-
 function settingsOf({ title, task, metrics, n = 1, settings }: TaskOptions): TaskShape["settings"] {
   if (typeof title !== "string" || title.trim() === "") throw usageError("title must say what the task measures.");
   checkNumber("n", n, COUNT);
   checkJson(settings ?? null, "settings");
-  const withoutKeys = (name: string, value: unknown) => (SECRET_NAME.test(name) ? undefined : value);
   return {
     title,
     n,
     scorers: checkTask(task),
     metrics: metrics === undefined ? undefined : checkedMetrics(metrics, n),
-    task: settings && JSON.parse(JSON.stringify(settings, withoutKeys)),
+    task: settings && withoutSecretFields(settings),
   };
 }
 

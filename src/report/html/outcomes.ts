@@ -20,7 +20,7 @@ export const REJECTED = "rejected: ";
 const SHADES: Record<Tone, number> = { good: 2, partial: 1, neutral: 4, bad: 8, missing: 3 };
 const TONES = Object.keys(KNOWN) as Tone[];
 
-export const toneOf = (outcome: string): Tone =>
+const toneOf = (outcome: string): Tone =>
   outcome.startsWith(REJECTED) ? "bad" : (TONES.find((tone) => KNOWN[tone].includes(outcome)) ?? "neutral");
 
 /** By tone. Known outcomes keep their order, and so their colours from one report to the next. The rest go by frequency. */

@@ -1,7 +1,7 @@
 // The commands and calls that work on stored runs, which no peer has, and the start of the command and the library.
 
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { itemAt } from "../src/core/collections.js";
 import { packagePath } from "../src/files/places.js";
 import { jsonLines, outsideData, readJsonLines } from "../test/support/files.js";
@@ -9,6 +9,8 @@ import { type Bench, benchFolder, medianSeconds, timed, timedFairmark } from "./
 
 const SIZES = [100, 50_000];
 const LIBRARY = packagePath("dist", "index.js");
+
+type Job = [command: string[], call: () => Promise<unknown>];
 
 async function clocked(call: () => Promise<unknown>): Promise<{ seconds: number }> {
   const began = performance.now();
@@ -42,14 +44,18 @@ const bench: Bench = async function* () {
     }
     const file = join(home, "fairmark.yaml");
     writeFileSync(file, "runs: [{ command: score, metrics: rouge-l, matrix: { pairs: [a.jsonl, b.jsonl] } }]");
-    const [csv, html] = [join(home, "rows.csv"), join(home, "report.html")];
-    const jobs: [command: string[], call: () => Promise<unknown>][] = [
+    const csv = join(home, "rows.csv");
+    const report = (extension: string): Job => {
+      const out = join(home, `report.${extension}`);
+      return [["report", "a", "b", "--out", out], () => library.writeReport({ runs: ["a", "b"], out })];
+    };
+    const jobs: Job[] = [
       [["runs"], () => library.listRuns()],
       [["show", "a"], () => library.showRun("a")],
       [["resume", "a"], () => library.resumeRun("a")],
       [["compare", "a", "b"], () => library.compareRuns("a", "b")],
       [["export", "a", "--out", csv], () => library.exportRun("a", { out: csv })],
-      [["report", "a", "b", "--out", html], () => library.writeReport({ runs: ["a", "b"], out: html })],
+      ...["html", "md", "xml"].map(report),
       [["rescore", "a"], () => library.rescoreRun("a")],
       [["run", file], () => library.runFile(file)],
     ];
@@ -57,7 +63,7 @@ const bench: Bench = async function* () {
     for (const [command, call] of jobs) {
       const ours = await medianSeconds(() => timedFairmark(command, { FAIRMARK_HOME: home }), rounds);
       const note = `${(await medianSeconds(() => clocked(call), rounds)).toPrecision(2)} s as a call`;
-      yield { what: `\`${command[0]}\`, ${size} pairs`, ours, unit: "s", note };
+      yield { what: `\`${command.map((word) => basename(word)).join(" ")}\`, ${size} pairs`, ours, unit: "s", note };
     }
   }
 };

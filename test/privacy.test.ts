@@ -76,6 +76,24 @@ test("an endpoint's query, body and headers are kept out of the run, also where 
   expect(storedFiles().some((path) => readFileSync(path, "latin1").includes('"answer":"harbour /ask'))).toBe(true);
 });
 
+test("a token in a path is not stored, and resume asks for the address again", async () => {
+  let isBroken = true;
+  const root = await service(({ url }, body, response) => {
+    response.statusCode = isBroken && body.includes(HOW_HOT.question) ? 400 : 200;
+    return response.end(JSON.stringify({ answer: url }));
+  });
+  const tokens = ["0b9f6c1e-52d7-4a38-9e60-7d41c2a8f3b5", "bot7:Xk29fLq0Zr8mWd4T", "qXzRtLmWvKpNbHcYdJ"];
+  const endpoint = `${root}/v2/gpt-4o-mini-2024-07-18/${tokens.join("/")}/chatCompletions`;
+  const { run, title } = await asking({ endpoint });
+  expect(title).toMatch(/\/v2\/gpt-4o-mini-2024-07-18(\/\[hidden:\w{8}\]){3}\/chatCompletions/);
+
+  isBroken = false;
+  await expect(resumeRun(run)).rejects.toThrow("did not store its --endpoint");
+  expect((await resumeRun(run, { endpoint })).counts.scored).toBe(2);
+  const stored = storedFiles().map((path) => readFileSync(path, "latin1"));
+  expect(tokens.filter((token) => stored.join().includes(token))).toEqual([]);
+});
+
 test("a run from elsewhere gets a key only once the user names its address", async () => {
   const seen: unknown[] = [];
   const endpoint = await service(({ headers }, _, response) => {

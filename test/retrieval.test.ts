@@ -444,6 +444,9 @@ describe("fairmark qa --retrieval-only", () => {
     writeFileSync(join(docs, "new.txt"), "New.");
     await expect(resumeRun(run, mended)).rejects.toThrow("documents have changed");
     rmSync(join(docs, "new.txt"));
+    renameSync(join(docs, "tea.txt"), join(docs, "tin.txt"));
+    await expect(resumeRun(run, mended)).rejects.toThrow("been renamed");
+    renameSync(join(docs, "tin.txt"), join(docs, "tea.txt"));
     expect(valuesOf(await resumeRun(run, mended))[0]).toEqual([1, 2]);
   });
 

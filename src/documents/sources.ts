@@ -27,7 +27,7 @@ export const isUrl = (source: string): boolean => /^https?:\/\//i.test(source);
 /** A source's name ends up in runs and reports, so a URL's password or token is left out of it. */
 export function shownSource(source: string): string {
   if (!isUrl(source) || !URL.canParse(source)) return source;
-  const { shown, isWhole } = storableAddress(new URL(source));
+  const { shown, isWhole } = storableAddress(new URL(source), true);
   return isWhole ? source : shown;
 }
 

@@ -16,6 +16,9 @@ import type { Weights } from "./weights.js";
 /** The name of a value in the graph. */
 export type Value = string;
 
+/** Added to a score, it makes its weight in attention exactly zero. */
+export const MASKED = -1e30;
+
 /** A bare number is an integer. */
 type Attribute = number | number[] | string | { float: number };
 type Attributes = Record<string, Attribute>;

@@ -71,9 +71,24 @@ export function storableData<Data>(data: Data, found = noSecrets(), path: readon
   return Object.fromEntries(entries);
 }
 
-/** An address as it may be shown and stored, and the secrets that it held. Keys are left out, so a new one gives the same address. */
-export function storableAddress(url: URL): Secrets & { shown: string; isWhole: boolean } {
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
+
+/** A webhook's token, say. Names, versions and dates break into short runs, or are words. */
+function looksRandom(segment: string): boolean {
+  const text = decodePercent(segment).replace(/\$\{\w+\}/g, "");
+  const isMixed = (run: string) => /[a-z]/i.test(run) && /\d|(?:[a-z][A-Z].*){4}/.test(run);
+  return UUID.test(text) || (text.match(/[a-z\d]{12,}/gi) ?? []).some(isMixed);
+}
+
+/**
+ * An address as it may be shown and stored, and the secrets that it held. Keys are left out, so a new one gives the same
+ * address. A document `keepsPath`, which is its name.
+ */
+export function storableAddress(url: URL, keepsPath = false): Secrets & { shown: string; isWhole: boolean } {
   const found: Secrets = { keys: [url.password || url.username].filter(Boolean), others: [] };
+  const pathname = url.pathname.replace(/[^/]+/g, (segment) =>
+    !keepsPath && looksRandom(segment) ? storableValue([], segment, found) : segment,
+  );
   const query = url.search
     .slice(1)
     .split("&")
@@ -84,12 +99,13 @@ export function storableAddress(url: URL): Secrets & { shown: string; isWhole: b
       const stored = storableValue([name === "code=" ? "key" : name.slice(0, -1)], value, found);
       return stored === value ? parameter : stored === HIDDEN ? [] : name + stored;
     });
-  const shown = rootOf(url) + (query.join("") && `?${query.join("&")}`);
+  const shown = rootOf({ origin: url.origin, pathname }) + (query.join("") && `?${query.join("&")}`);
   return { ...found, shown, isWhole: found.keys.length + found.others.length === 0 };
 }
 
 /** An address without its user, its query and the slashes at its end. */
-export const rootOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/(?<!\/)\/+$/, "");
+export const rootOf = ({ origin, pathname }: Pick<URL, "origin" | "pathname">): string =>
+  origin + pathname.replace(/(?<!\/)\/+$/, "");
 
 /** For data that the user gave in order to have it stored: it lacks only what is named like a key. */
 export const withoutSecretFields = (data: Record<string, unknown>): Record<string, unknown> =>

@@ -173,6 +173,8 @@ export interface Controls<Details = unknown> {
     testing: TestContext,
     batch: readonly Problem<Details>[],
   ): Promise<Defect | undefined>;
+  /** Its `reference` is Python code, in which mistakes can be found where there is no canonical solution. */
+  hasPythonTests?: boolean;
   /** For tests that may pass today and fail tomorrow, so that a pass is not remembered. */
   everyRun?: boolean;
   /** Throws, with advice, where the user should mend this machine instead of losing tasks. */

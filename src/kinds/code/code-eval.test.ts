@@ -56,6 +56,7 @@ test.each([
     { references: [`import no_such_package\n${TESTS}`] },
     /cannot run on this machine.*no_such_package/,
   ],
+  ["tests that read a missing file", { references: [`open("want.txt")\n${TESTS}`] }, /whatever the program does/],
   ["a k above n", { k: [2] }, /pass@2 needs 2 samples/],
   ["lists of different lengths", { references: [TESTS, TESTS] }, /one list of programs for each/],
   ["a flat list of programs", { predictions: [RIGHT] as never }, /predictions\[0\] must be a list/],

@@ -6,6 +6,7 @@ import { type Control, fillRun } from "../../run/loop.js";
 import type { Outcome } from "../../sandbox/sandbox.js";
 import { createRun } from "../../store/catalog.js";
 import type { RunShape } from "../../store/run.js";
+import { brokenTests } from "./broken-tests.js";
 import { defectIn, findingsOf, refuseTasks } from "./controls.js";
 import { stubFunction } from "./extract/prompt.js";
 import { identifiers } from "./extract/statements.js";
@@ -84,11 +85,12 @@ export async function codeEval(options: CodeEvalOptions): Promise<CodeEvalResult
     const test = async (program: string, tests: string) =>
       scoreOf(await sandbox.run({ program, tests, timeoutSeconds, runAll: options.allTests ?? false }));
     const controls = cases.map(async ({ id, expected }, index) => {
-      const [stub, noCode] = await Promise.all([
-        test(stubFor(itemAt(predictions, index), expected), expected),
-        test("", expected),
-      ]);
-      return [id, defectIn({ stub, noCode })] as const;
+      const stub = stubFor(itemAt(predictions, index), expected);
+      const [stubScore, noCode] = await Promise.all([test(stub, expected), test("", expected)]);
+      // With no prompt, any name in the tests may be the program's to define.
+      const suspect = { tests: expected, asked: expected, stub, stubScore };
+      const defect = defectIn({ stub: stubScore, noCode });
+      return [id, defect ?? (stub ? await brokenTests(suspect, test) : undefined)] as const;
     });
     const { unsound, excluded } = findingsOf(await Promise.all(controls));
     refuseTasks("These references would give a false score.", unsound);

@@ -3,6 +3,7 @@ import { usageError } from "../../core/errors.js";
 import type { Score } from "../../core/task.js";
 import { someOf } from "../../core/wording.js";
 import type { Benchmark, ControlFindings, Defect, Problem, TestContext } from "./benchmark.js";
+import { brokenTests } from "./broken-tests.js";
 import { proveToolchains } from "./environments.js";
 import { checkUnlessRemembered } from "./remembered-controls.js";
 import { describeFailure, detailOf } from "./test-score.js";
@@ -54,7 +55,21 @@ export function findingsOf(defects: readonly (readonly [taskId: string, Defect |
   return { excluded: reasons("excluded"), unsound: reasons("unsound") };
 }
 
-async function testReferenceAndStub({ extraction, tester }: Benchmark, problem: Problem, testing: TestContext) {
+/** For a problem with Python test code, and no reference to prove it. */
+export function brokenTestsOf<Details>(
+  { extraction, tester }: Benchmark<Details>,
+  problem: Problem<Details>,
+  stubScore: Score,
+  testing: TestContext,
+): Promise<Defect | undefined> {
+  const { reference: tests, prompt, task: asked = prompt } = problem;
+  return brokenTests({ tests, asked, stub: extraction.stub(problem), stubScore }, (program, reference) =>
+    tester.test(program, { ...problem, reference }, { ...testing, allTests: false }),
+  );
+}
+
+async function testReferenceAndStub(benchmark: Benchmark, problem: Problem, testing: TestContext) {
+  const { extraction, tester } = benchmark;
   const { fromCompletion, fromCanonical = fromCompletion } = extraction;
   const { canonicalSolution } = problem;
   const test = (solution: string) => tester.test(solution, problem, testing);
@@ -62,7 +77,9 @@ async function testReferenceAndStub({ extraction, tester }: Benchmark, problem: 
     canonicalSolution === undefined ? undefined : test(fromCanonical(canonicalSolution, problem).solution),
     test(extraction.stub(problem)),
   ]);
-  return defectIn({ reference, stub, stubIsWhole: true });
+  const defect = defectIn({ reference, stub, stubIsWhole: true });
+  if (defect || reference || !tester.controls?.hasPythonTests) return defect;
+  return brokenTestsOf(benchmark, problem, stub, testing);
 }
 
 /** `batch` holds all the problems that are being checked. */

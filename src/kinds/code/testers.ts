@@ -15,6 +15,7 @@ function codeOfPrompt(input: ProblemInput): string | undefined {
 export const pythonTests = (timeoutSeconds: number): Tester => ({
   environment: plainPython,
   timeoutSeconds,
+  controls: { hasPythonTests: true },
   async test(program, problem, { sandbox, timeoutSeconds, allTests = false }) {
     const prompt = codeOfPrompt(problem);
     const job = { program, prompt, entryPoint: entryNameOf(problem), tests: problem.reference, timeoutSeconds };

@@ -6,10 +6,11 @@ import type { Skipped } from "../../documents/document.js";
 import type { Sources } from "../../documents/sources.js";
 import { checkOutputPath } from "../../files/output.js";
 import { nameToReopen, remoteOrigin, storableName } from "../../models/names.js";
-import { lacksValues } from "../../models/storable.js";
+import { lacksValues, withoutDigests } from "../../models/storable.js";
 import type { QuestionSet } from "../../question-sets/question-set.js";
 import { readQuestionSet } from "../../question-sets/read-set.js";
 import { DocumentIndex } from "../../retrieval/document-index.js";
+import { namesOf } from "../../retrieval/names.js";
 import {
   DEFAULT_EMBEDDINGS,
   DEFAULT_RERANKER,
@@ -123,8 +124,16 @@ export const embeddingCaveat = ({ embeddings }: Partial<IndexSettings>): string[
 export const corpusDigestOf = ({ documents }: DocumentIndex): string =>
   digestOf(documents.map(({ hash, chunkCount }) => `${hash} ${chunkCount}`).sort());
 
+/** Search also goes by the documents' names. An address may have had its key renewed. */
+function namesDigestOf({ documents }: DocumentIndex): string {
+  const names = namesOf(documents).map(withoutDigests);
+  return digestOf(documents.map(({ hash }, at) => `${hash} ${names[at]}`).sort());
+}
+
 export interface CorpusFacts {
   corpusDigest: string;
+  /** Absent in the runs of 0.1.0. */
+  namesDigest?: string;
   documents: number;
   passages: number;
   skipped: readonly Skipped[];
@@ -132,6 +141,7 @@ export interface CorpusFacts {
 
 export const corpusFactsOf = (index: DocumentIndex): CorpusFacts => ({
   corpusDigest: corpusDigestOf(index),
+  namesDigest: namesDigestOf(index),
   documents: index.documents.length,
   passages: index.chunkCount,
   skipped: index.skipped,
@@ -149,7 +159,7 @@ export async function checkSparesDocuments(out: string | undefined, index?: Docu
 /** Opens a stored run's index again. `options` supply what could not be stored. */
 export async function reopenRetriever(
   settings: Partial<IndexSettings> & { set: string },
-  corpusDigest: string,
+  { corpusDigest, namesDigest }: Partial<CorpusFacts>,
   options: CorpusOptions,
 ): Promise<Retriever> {
   function restored<Name extends "docs" | "search" | "embeddings" | "reranker">(name: Name): CorpusOptions[Name] {
@@ -177,10 +187,11 @@ export async function reopenRetriever(
     chunkSize: settings.chunkSize,
     device: settings.device,
   });
-  if (corpusDigestOf(reopened.index) === corpusDigest) return reopened;
+  const isSame = corpusDigestOf(reopened.index) === corpusDigest;
+  if (isSame && (!namesDigest || namesDigest === namesDigestOf(reopened.index))) return reopened;
   await reopened.close?.();
   throw usageError(
-    "The documents have changed since this run began, and one figure must not come from two corpora. " +
+    `The documents have ${isSame ? "been renamed" : "changed"} since this run began, and one figure must not come from two corpora. ` +
       "Put them back as they were, give --docs again if an address needs its key, or start a new run.",
   );
 }

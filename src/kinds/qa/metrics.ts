@@ -3,44 +3,19 @@
 import type { Trial } from "../../core/task.js";
 import { comparableText } from "../../core/wording.js";
 import { type MetricDefinition, type MetricDefinitions, trialValue } from "../../report/metrics.js";
-import { gradedText } from "../../scorers/answer.js";
 import { type Judged, METRICS, metricsIn, needing } from "../../scorers/metrics.js";
 import type { Run } from "../../store/run.js";
 import { answerMetrics } from "../answers/figures.js";
 import type { QaCase } from "./cases.js";
-import { showsPassages } from "./output.js";
-import { nameGivenAsPassage } from "./passage-names.js";
 import { isStale, RECALL_METRICS, whyLeftOut } from "./recall.js";
 import { isInScope, isKnownAnswerable, WRONGLY_REFUSED } from "./scorers.js";
 import type { QaShape } from "./shape.js";
+import { surveyOutputs } from "./survey.js";
 import { refusalMetric } from "./undecided.js";
 
-/** Read once, since a large run's outputs come from the store each time. */
-function surveyOutputs(run: Run<QaShape>) {
-  const { trials, header } = run;
-  const [withoutPassages, withoutContext, empty] = [new Set<Trial>(), new Set<Trial>(), new Set<Trial>()];
-  const silent = new Set<string>();
-  let [hasOutputs, reportsPassages] = [false, false];
-  for (const trial of trials) {
-    const { output } = trial;
-    if (!output) continue;
-    hasOutputs = true;
-    if (showsPassages(output)) reportsPassages = true;
-    else silent.add(trial.caseId);
-    if (!output.context?.length) withoutContext.add(trial);
-    if (!output.context?.length && !output.passages) withoutPassages.add(trial);
-    if (output.answer !== undefined && gradedText(output.answer) === "") empty.add(trial);
-  }
-  // A system that shows its passages for some questions has missed the others. A file may just not have recorded them.
-  const isRecorded = header.settings.system?.kind === "recorded";
-  const hidesAll = (hasOutputs && !reportsPassages) || nameGivenAsPassage(run) !== undefined;
-  const hidesPassages = (caseId: string) => hidesAll || (isRecorded && silent.has(caseId));
-  return { withoutPassages, withoutContext, empty, hidesPassages };
-}
-
-export function qaMetrics(run: Run<QaShape>): MetricDefinitions {
+export function qaMetrics(run: Run<QaShape>, survey = surveyOutputs(run)): MetricDefinitions {
   const { scoring } = run.header.settings;
-  const { withoutPassages, withoutContext, empty, hidesPassages } = surveyOutputs(run);
+  const { withoutPassages, withoutContext, empty, hidesPassages } = survey;
   const caseOf = (caseId: string) => run.caseOf({ caseId });
   // A system that follows the changed documents would be marked wrong on a stale question.
   const measuring = (applies: (asked: QaCase) => unknown, definition: MetricDefinition): MetricDefinition => ({

@@ -42,7 +42,8 @@ function correctedCases(run: Run<QaShape>, path: string, options: RescoreOptions
     );
     // Evidence is looked up by its words, so no model is loaded.
     const located = { ...settings, set: path, search: "keyword" as const, embeddings: undefined, reranker: undefined };
-    const retriever = facts.corpusDigest ? own(await reopenRetriever(located, facts.corpusDigest, options)) : undefined;
+    const { corpusDigest } = facts;
+    const retriever = corpusDigest ? own(await reopenRetriever(located, { corpusDigest }, options)) : undefined;
     const all = await casesOf(questions, retriever?.index);
     const asked = new Set(Array.from(run.cases.values(), keyOf));
     const known = all.filter((corrected) => asked.has(keyOf(corrected)));

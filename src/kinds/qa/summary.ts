@@ -9,10 +9,10 @@ import { embeddingCaveat } from "../corpus/retriever.js";
 import { conversationKey, type QaCase } from "./cases.js";
 import { answerFindings, breakdown, diagnosisFindings, type Findings } from "./findings.js";
 import { qaMetrics } from "./metrics.js";
-import { nameGivenAsPassage } from "./passage-names.js";
 import { DEPTH, type LeftOut, whyLeftOut } from "./recall.js";
 import { outcomeOf } from "./rows.js";
 import type { QaShape } from "./shape.js";
+import { surveyOutputs } from "./survey.js";
 import { callsUserSystem, systemName } from "./systems/all.js";
 import { streamTimes } from "./timing.js";
 
@@ -40,14 +40,8 @@ function retrievalFindings(run: Run<QaShape>, mrr: MetricDefinition, idsOf: (rea
   }
   const skipped = (facts.skipped ?? []).map(({ source }) => source);
   const models = [settings.embeddings, settings.reranker].filter(Boolean).join(", ");
-  const name = nameGivenAsPassage(run)?.slice(0, 80);
   return {
     warnings: [
-      ...(name
-        ? [
-            `The passages are file names or ids, such as "${name}", so the metrics that need passages have no figure. Have the system give each passage's text.`,
-          ]
-        : []),
       ...leftOut("stale", "whose evidence is not in the documents (stale)", true),
       ...leftOut("no evidence", "with no evidence", true),
       ...(skipped.length > 0
@@ -64,6 +58,9 @@ function retrievalFindings(run: Run<QaShape>, mrr: MetricDefinition, idsOf: (rea
   };
 }
 
+const namesWarning = (name: string) =>
+  `The passages are file names or ids, such as "${name.slice(0, 80)}", so the metrics that need passages have no figure. Have the system give each passage's text.`;
+
 export function describeQa(run: Run<QaShape>): Description {
   const { settings, facts } = run.header;
   const { system, scoring, rescored } = settings;
@@ -71,7 +68,8 @@ export function describeQa(run: Run<QaShape>): Description {
   const idsOf = (reason: LeftOut) => (byReason.get(reason) ?? []).map(({ id }) => id);
   const stale = new Set(idsOf("stale"));
   const trials = run.trials.filter(({ caseId }) => !stale.has(caseId));
-  const metrics = qaMetrics(run);
+  const survey = surveyOutputs(run);
+  const metrics = qaMetrics(run, survey);
 
   const authors = system?.kind === "model" && system.model ? [system.model.name] : [];
   const answers = scoring && describeAnswers(trials, scoring, facts, authors);
@@ -86,6 +84,7 @@ export function describeQa(run: Run<QaShape>): Description {
     breakdown(run, "document", columns),
     ...(answers ? [diagnosisFindings(run, trials), answerFindings(run, trials, metrics), answers] : []),
     { notes: chances.length > 0 ? ["The floor of accuracy is chance."] : [] },
+    { warnings: survey.nameGivenAsPassage ? [namesWarning(survey.nameGivenAsPassage)] : [] },
     retrievalFindings(run, metrics.mrr ?? {}, idsOf),
     streamTimes(run),
     { notes: rescored ? [`The outputs are those of run ${rescored}.`] : [] },

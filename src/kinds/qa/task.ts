@@ -43,7 +43,7 @@ export function needsProbes({ settings, cases, trials, substitute }: Omit<QaStat
 
 /** Embeds the documents as far as the budget goes. If it runs out, the first search stops the run, which can be resumed. */
 async function readyRetriever({ settings, facts, ledger, retriever }: QaState, options: QaTaskOptions, own: Own) {
-  const opened = retriever ?? own(await reopenRetriever(settings, facts.corpusDigest ?? "", options));
+  const opened = retriever ?? own(await reopenRetriever(settings, facts, options));
   const metered = own(meteredRetriever(opened, ledger, options.dryRun));
   await metered.index.prepare(metered.search).catch(asSpentBudget);
   // Only now is it known at which address a new run's embeddings are made.

@@ -178,7 +178,7 @@ export const questionsKind: RunKind<QuestionsShape> = {
       const settings = { ...run.header.settings, set: run.header.out ?? run.header.settings.set };
       run.updateHeader({ out: undefined });
       if (settings.set) checkSetName(settings.set);
-      const retriever = own(await reopenRetriever({ ...settings, set: "" }, run.header.facts.corpusDigest, options));
+      const retriever = own(await reopenRetriever({ ...settings, set: "" }, run.header.facts, options));
       await checkSparesDocuments(settings.set, retriever.index);
       run.updateHeader({ settings });
       const tools = await openTools(settings, { retriever, ledger: Ledger.of(run) }, options, own);

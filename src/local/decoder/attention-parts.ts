@@ -4,9 +4,6 @@ import { elementsOf } from "../stored-tensor.js";
 import type { Architecture } from "./architecture.js";
 import type { PageTable } from "./pages.js";
 
-/** Added to a score, it makes the weight exactly zero. */
-export const MASKED = -1e30;
-
 /** `length` tokens that a step adds to a page table. */
 export interface Extension {
   /** What a reply follows. */

@@ -1,7 +1,7 @@
 // A piece of a prompt has many queries for each key, so it pays to copy its past into one matrix for each key head.
-import type { Graph } from "../graph.js";
+import { type Graph, MASKED } from "../graph.js";
 import type { Architecture } from "./architecture.js";
-import { type Branch, type Extension, indices, MASKED, type RowOf, scoresOf } from "./attention-parts.js";
+import { type Branch, type Extension, indices, type RowOf, scoresOf } from "./attention-parts.js";
 
 /** The softmax sums whole vectors of this many numbers in another way than a rest. */
 const VECTOR_LENGTH = 32;

@@ -5,9 +5,9 @@
 // A page that the step adds tokens to is open: the graph builds it anew, from its cached rows and the new ones.
 import { sum } from "../../core/collections.js";
 import type { Input } from "../engine.js";
-import type { Graph, Value } from "../graph.js";
+import { type Graph, MASKED, type Value } from "../graph.js";
 import type { Architecture } from "./architecture.js";
-import { type Branch, type Extension, indices, MASKED, type RowOf, scoresOf } from "./attention-parts.js";
+import { type Branch, type Extension, indices, type RowOf, scoresOf } from "./attention-parts.js";
 import { PAGE_TOKENS, type PageStore, POOLS, pagesFor } from "./pages.js";
 
 /** A product of one row adds so many terms at once, and a rest in another order. */

@@ -1,5 +1,6 @@
 import { batchesOf, itemAt, sum } from "../../core/collections.js";
 import type { Input } from "../engine.js";
+import { MASKED } from "../graph.js";
 import type { Architecture } from "./architecture.js";
 import type { Sequence } from "./windows.js";
 
@@ -9,8 +10,6 @@ const BATCH_TOKENS = 1024;
 const LANE_BATCH_TOKENS = 256;
 /** Padding costs only in attention. */
 const PADDED_TOKENS = 2048;
-/** Its exponential is exactly 0. */
-const MASKED = -1e30;
 
 /** Each lane gets as many batches as the others, so that none waits while another works off the rest. */
 function laneBatchTokens(sequences: readonly Sequence[], lanes: number): number {

@@ -5,11 +5,11 @@ import { testProgram } from "../../../sandbox/programs.js";
 import type { Language } from "../../../sandbox/sandbox.js";
 import type { Benchmark, Defect, Environment, Problem, ProblemInput, TestContext } from "../benchmark.js";
 import { humanEval } from "../benchmarks/humaneval.js";
-import { defectIn } from "../controls.js";
+import { unaskedName } from "../broken-tests.js";
+import { brokenTestsOf, defectIn } from "../controls.js";
 import { proveToolchain } from "../environments.js";
 import { LANGUAGE_NAMES } from "../language-names.js";
 import { scoreOf } from "../test-score.js";
-import { brokenTests, unaskedName } from "./broken-tests.js";
 import { ownExtraction } from "./extraction.js";
 import { type OwnDetails, ownProblem, requirementOf } from "./problem.js";
 
@@ -50,9 +50,7 @@ async function testKnownPrograms(problem: OwnProblem, testing: TestContext): Pro
   const stubIsWhole = task === undefined || unaskedName(stub, task) !== undefined;
   const defect = defectIn({ reference, stub, noCode, stubIsWhole });
   if (defect || reference || details.io) return defect;
-  return brokenTests(problem, ownExtraction.stub(problem), stub, (program, tests) =>
-    test(program, { ...problem, reference: tests }, { ...testing, allTests: false }),
-  );
+  return brokenTestsOf(ownBenchmark, problem, stub, testing);
 }
 
 const findDefect = (problem: OwnProblem, testing: TestContext) =>

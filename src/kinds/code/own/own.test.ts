@@ -127,6 +127,10 @@ test.each<[object, RegExp]>([
   [{ ...double, test: "assert f(1) == 2\nassert f(2) == int(open('want.txt').read())" }, /empty folder/],
   [{ ...double, test: "import json\nassert f(json.loads('{')) == 2" }, /whatever the program does \(JSONDecodeError/],
   [{ ...double, test: "import math\nassert f(2) == math.sqr(2)" }, /whatever the program does \(AttributeError/],
+  [{ ...double, test: "assert f('1' + 1) == 4" }, /can only concatenate/],
+  [{ ...double, test: "assert f([1].length) == 2" }, /whatever the program does \(AttributeError/],
+  [{ ...double, test: "import math\nassert math.isclose(f(2), 4, abs_tol=0, rel_tol=0, tol=1)" }, /isclose/],
+  [{ ...double, prompt: 'def f(n):\n    """Double."""\n', test: "assert f(1) == 2\nassert f(1, 2) == 4" }, /takes 1/],
   [{ ...double, test: "assert f(1) == 2\nimport not_installed" }, /no program can pass the tests.*not_installed/],
   [{ ...reading, canonical_solution: "print(2)" }, /every reference solution fails/],
 ])("%j is refused before any sample is tested", async (problem, message) => {
@@ -142,6 +146,21 @@ test("a file or a key that the program was to make is the program's failure", as
   ]);
   const samples = ["a", "b", "c"].map((task_id) => ({ task_id, solution: "def f(*_): open('want.txt')" }));
   expect(await scored(problems, samples)).toEqual(Array(3).fill("false 0/1"));
+});
+
+test("tests that a stub cannot serve are not taken for broken", async () => {
+  const bag = { prompt: "Write a class, Bag.", entry_point: "Bag" };
+  const problems = [
+    { ...bag, test: "assert not isinstance(1, Bag)\nassert Bag(1).n == 1" },
+    { ...bag, test: "class Sack(Bag): pass\nassert Sack(1).n == 1" },
+    { ...bag, test: "assert Bag.of(1).n == 1" },
+    { ...bag, prompt: 'class Bag:\n    """Holds n."""\n', test: "assert Bag(1).n == 1" },
+    { ...double, test: "def two(a, b): return a + b\nitems = []\nf(items)\nassert two(*items) == 3" },
+  ].map((problem, task_id) => ({ ...problem, task_id }));
+  const solution =
+    "class Bag:\n    def __init__(self, n): self.n = n\n    of = classmethod(lambda cls, n: cls(n))\ndef f(items): items += [1, 2]";
+  const samples = problems.map(({ task_id }) => ({ task_id, solution }));
+  expect((await scored(saved(problems), samples)).map((result) => result.split(" ")[0])).toEqual(Array(5).fill("true"));
 });
 
 test.each<[object, RegExp]>([
@@ -197,4 +216,6 @@ test("MBPP's layout needs no reference, and its tests too must prove something",
   const samples = [{ task_id: 1, reply: fenced("python", "def f(n): return 2") }];
   expect(await scored(saved([task]), samples)).toEqual(["false 1/2"]);
   await expect(scored(saved([{ ...task, test_list: ["assert not f(1)"] }]), samples)).rejects.toThrow("with a stub");
+  const miswritten = { ...task, test_list: ["assert f(int('one')) == 2"] };
+  await expect(scored(saved([miswritten]), samples)).rejects.toThrow("whatever the program does");
 });

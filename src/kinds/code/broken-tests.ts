@@ -7,6 +7,9 @@ import { describeFailure, detailOf } from "./test-score.js";
 const NO_ASSERT = "_unasserted =";
 /** A stub's wrong answers, and what it leaves undefined, cause these in sound tests too. */
 const CAUSED_BY_STUBS = ["AssertionError", "NameError"];
+/** Errors that no file or other trace of an earlier call can prevent. */
+const OF_VALUES = ["AttributeError", "TypeError", "ValueError"];
+const IMPORTS = /^(?:import|from) .*/gm;
 /** Python's words for a call that does not fit its function. A class is left out, since the program may add to it. */
 const BAD_CALL =
   /^(?!function\(|\S*__)[\w.<>]+\(\) (?:got (?:an unexpected keyword|multiple values)|missing |takes (?!no arguments))|^'\w+' is an invalid keyword/;
@@ -57,7 +60,7 @@ export async function brokenTests(
   const isHidden = detailOf(stubScore).error === "AssertionError";
   const tests = isHidden ? written.replace(/^([ \t]*)assert\b/gm, `$1${NO_ASSERT}`) : written;
   const failure = tests === written ? stubScore : await run(stub, tests);
-  const { error, message = "", missingModule } = detailOf(failure);
+  const { error, message = "", missingModule, failedTest } = detailOf(failure);
   const cause = describeFailure(failure).replace(NO_ASSERT, "assert");
   if (missingModule) return { kind: "excluded", reason: cause };
 
@@ -71,14 +74,21 @@ export async function brokenTests(
   });
   if (isUndefined || isMisspelt || isMiscalled) return broken();
   // A stub's result explains the commonest failure, which then needs no further run.
-  const isExplained = !error || CAUSED_BY_STUBS.includes(error) || message.includes("NoneType");
-  if (failure.label === "syntax error" || isExplained) return undefined;
+  if (failure.label === "syntax error" || message.includes("NoneType")) return undefined;
+  if (!error || CAUSED_BY_STUBS.includes(error)) return undefined;
 
   const file = /^\[Errno \d+\] [^:]*: '(.+)'$/.exec(message)?.[1];
-  for (const leaving of leavingStubs(stub, file && !asked.includes(parse(file).base) ? file : undefined)) {
-    const again = detailOf(await run(leaving, tests));
-    if (again.error !== error || again.message !== message) return undefined;
+  const leaving = leavingStubs(stub, file && !asked.includes(parse(file).base) ? file : undefined);
+  async function failsAlike(part: string): Promise<boolean> {
+    for (const program of leaving) {
+      const again = detailOf(await run(program, part));
+      if (again.error !== error || again.message !== message) return false;
+    }
+    return true;
   }
+  // A line that fails by itself does so after any calls too.
+  const alone = OF_VALUES.includes(error) && failedTest && [...(tests.match(IMPORTS) ?? []), failedTest].join("\n");
+  if (!(await failsAlike(tests)) && !(alone && (await failsAlike(alone)))) return undefined;
   return broken(
     file &&
       ". They run in an empty folder, so put the data in them. If the program is to write that file, name it in the prompt",

@@ -127,7 +127,7 @@ test.each<[object, RegExp]>([
   [{ ...double, test: "assert f(1) == 2\nassert f(2) == int(open('want.txt').read())" }, /empty folder/],
   [{ ...double, test: "import json\nassert f(json.loads('{')) == 2" }, /whatever the program does \(JSONDecodeError/],
   [{ ...double, test: "import math\nassert f(2) == math.sqr(2)" }, /whatever the program does \(AttributeError/],
-  [{ ...double, test: "assert f('1' + 1) == 4" }, /can only concatenate/],
+  [{ ...double, test: "assert f(1) == 2\nassert f('1' + 1) == 4" }, /can only concatenate/],
   [{ ...double, test: "assert f([1].length) == 2" }, /whatever the program does \(AttributeError/],
   [{ ...double, test: "import math\nassert math.isclose(f(2), 4, abs_tol=0, rel_tol=0, tol=1)" }, /isclose/],
   [{ ...double, prompt: 'def f(n):\n    """Double."""\n', test: "assert f(1) == 2\nassert f(1, 2) == 4" }, /takes 1/],

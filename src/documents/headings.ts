@@ -16,7 +16,7 @@ const LEVEL = { opensPage: 7, plain: 8, caption: 9 };
 /** In characters. What is only taken for a heading may be a label in a chart, and must not stand over the rest of a book. */
 const PLAIN_REACH = 5000;
 
-const MARKDOWN_HEADING = /^(#{1,6})[ \t]+(?=\S)/;
+export const MARKDOWN_HEADING = /^(#{1,6})[ \t]+(?=\S)/;
 const FENCE = /^\s*(?:```|~~~)/;
 const ENDS_PLAINLY = /[\p{L}\p{N}\p{M})）》」]$/u;
 const IS_ROW_OR_ITEM = /[\t|，。；]|^[-*•·]/;
@@ -29,7 +29,7 @@ interface Heading {
   end: number;
 }
 
-const looksLikeHeading = (line: string) =>
+export const looksLikeHeading = (line: string) =>
   widthOf(line) <= WIDEST_LINE && ENDS_PLAINLY.test(line) && /\p{L}/u.test(line) && !IS_ROW_OR_ITEM.test(line);
 
 function markedHeadings(text: string): Heading[] {

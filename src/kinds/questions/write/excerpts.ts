@@ -1,6 +1,7 @@
 import { itemAt } from "../../../core/collections.js";
 import { isCaption } from "../../../documents/captions.js";
 import type { Span } from "../../../documents/document.js";
+import { looksLikeHeading, MARKDOWN_HEADING } from "../../../documents/headings.js";
 import type { Chunk } from "../../../retrieval/corpus.js";
 import type { DocumentIndex } from "../../../retrieval/document-index.js";
 import { sentenceSpans, widthOf } from "../../../text/sentences.js";
@@ -16,7 +17,6 @@ export interface Cut {
   paragraphs: boolean;
 }
 
-const WIDEST_HEADING = 80;
 /** A sentence that leans on the one before it stays with it, up to this width. */
 const WIDEST_RUN = 450;
 const FEWEST_WORDS = 3;
@@ -40,11 +40,11 @@ const stretchOf = ({ text, start, end }: Chunk) => text.slice(text.length - (end
 
 function isHeading(text: string, { start, end }: Span): boolean {
   const line = text.slice(start, end);
-  if (/^#{1,6}\s/.test(line)) return true;
+  if (MARKDOWN_HEADING.test(line)) return true;
   const standsApart =
     /(?:^|\n\s{0,8}\n)\s{0,8}$/.test(text.slice(Math.max(0, start - 8), start)) && /^\s*\n/.test(text.slice(end));
-  const isPlain = /[\p{L}\p{N}\p{M})）]$/u.test(line) && !/[\t|:：，]|^[-*•]/.test(line);
-  return standsApart && isPlain && !isCaption(line) && widthOf(line) <= WIDEST_HEADING;
+  // "Price: 40" is a fact to ask about.
+  return standsApart && looksLikeHeading(line) && !isCaption(line) && !/[:：]/.test(line);
 }
 
 /** Sentences, but a table's row is one whatever stops it holds. */

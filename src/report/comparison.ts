@@ -126,7 +126,7 @@ export interface PairedRuns extends CommonCases {
 export function pairRuns(a: Measured, b: Measured, names?: readonly string[]): PairedRuns {
   const both = `Runs ${a.run.header.id} and ${b.run.header.id}`;
   const common = commonCases(a, b);
-  const reason = whyNotComparable(a, b, common);
+  const reason = whyNotComparable(a, b);
   if (reason) throw usageError(`${both} ${reason}.\nA: ${a.description.title}\nB: ${b.description.title}`);
   const shared = sharedMetrics(a, b, common.pairs);
   if (shared.length === 0) throw usageError(`${both} have no case that both scored by the same metric.`);

@@ -5,8 +5,9 @@ import type { Measured } from "./description.js";
 const identityOf = ({ description }: Measured, stored: Case): { asked: unknown; key: unknown } =>
   description.identify?.(stored) ?? { asked: [stored.id, stored.input], key: stored.expected };
 
-/** A report pairs each run several times. */
+// A ranking and a report pair the same runs several times.
 const questions = new WeakMap<Measured, Map<string, Case[]>>();
+const lastPaired = new WeakMap<Measured, { a: Measured; common: CommonCases }>();
 
 function byQuestion(side: Measured): Map<string, Case[]> {
   const known =
@@ -16,10 +17,10 @@ function byQuestion(side: Measured): Map<string, Case[]> {
 }
 
 /**
- * The id in A of each case of B that A has too. Cases are matched by what they ask, since ids are often row numbers:
- * two different sets share those, and a sorted copy of one set does not.
+ * Cases are matched by what they ask, since ids are often row numbers: two different sets share those, and a sorted
+ * copy of one set does not.
  */
-export function pairCases(a: Measured, b: Measured): Map<string, string> {
+function pairCases(a: Measured, b: Measured): Map<string, string> {
   const pairs = new Map<string, string>();
   if (a.run.header.kind !== b.run.header.kind) return pairs;
   const inA = byQuestion(a);
@@ -37,22 +38,30 @@ export function pairCases(a: Measured, b: Measured): Map<string, string> {
 }
 
 export interface CommonCases {
-  /** The id in A of each case of B that both mark against the same tests or references. */
-  pairs: Map<string, string>;
-  /** The ids in B of the cases that both ask, but mark otherwise. */
-  otherTests: string[];
+  /** The id in A of each case of B that A has too. */
+  asked: ReadonlyMap<string, string>;
+  /** Those of them that both mark against the same tests or references. */
+  pairs: ReadonlyMap<string, string>;
+  /** The ids in B of the others. */
+  otherTests: readonly string[];
 }
 
 export function commonCases(a: Measured, b: Measured): CommonCases {
+  const last = lastPaired.get(b);
+  if (last?.a === a) return last.common;
   const keyOf = (side: Measured, caseId: string) => JSON.stringify(identityOf(side, side.run.caseOf({ caseId })).key);
-  const pairs = pairCases(a, b);
-  const otherTests = [...pairs].flatMap(([inB, inA]) => (keyOf(a, inA) === keyOf(b, inB) ? [] : inB));
+  const asked = pairCases(a, b);
+  const otherTests = [...asked].flatMap(([inB, inA]) => (keyOf(a, inA) === keyOf(b, inB) ? [] : inB));
+  const pairs = otherTests.length > 0 ? new Map(asked) : asked;
   for (const caseId of otherTests) pairs.delete(caseId);
-  return { pairs, otherTests };
+  const common = { asked, pairs, otherTests };
+  lastPaired.set(b, { a, common });
+  return common;
 }
 
 /** The end of a sentence that starts with the two runs. */
-export function whyNotComparable(a: Measured, b: Measured, common = commonCases(a, b)): string | undefined {
+export function whyNotComparable(a: Measured, b: Measured): string | undefined {
+  const common = commonCases(a, b);
   if (common.pairs.size > 0) return undefined;
   return common.otherTests.length > 0
     ? "mark their cases against other tests or references, so a difference would say nothing of the systems"

@@ -113,13 +113,12 @@ export function rankMeasured(runs: readonly Measured[]): Ranking {
 
   function againstBest({ measured, label, estimate }: Entry): RankedRun["againstBest"] {
     if (!best || !estimate || best.measured === measured) return undefined;
-    const common = commonCases(best.measured, measured);
-    const paired = sharedMetrics(best.measured, measured, common.pairs);
+    const paired = sharedMetrics(best.measured, measured, commonCases(best.measured, measured).pairs);
     // The best was picked for being the best, so any two of the runs could have been these.
     const difference = differencesOf(paired, Math.max(2, ranked.length))[metric];
     const both = `${label} and ${best.label}`;
     if (!difference) {
-      warnings.push(`${both} ${whyNotComparable(best.measured, measured, common) ?? "scored no case in common"}.`);
+      warnings.push(`${both} ${whyNotComparable(best.measured, measured) ?? "scored no case in common"}.`);
     } else if (difference.n < Math.max(estimate.n, best.estimate?.n ?? 0)) {
       warnings.push(`${both} share only ${difference.n} of their scored cases, and are ranked on those.`);
     }

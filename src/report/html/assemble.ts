@@ -1,4 +1,5 @@
 import { itemAt } from "../../core/collections.js";
+import { memoized } from "../../core/memo.js";
 import { packageVersion } from "../../store/catalog.js";
 import { chineseScriptOf } from "../../text/script.js";
 import type { CaseView } from "./blocks.js";
@@ -10,13 +11,14 @@ import type { Block, BlockOf, ListedCase, ListedRun, Report } from "./view.js";
 
 const TITLE_START = /^.{0,200}/su;
 const TITLES_SAMPLED = 200;
+const NAMES_REMEMBERED = 1000;
 
 /** Keeps each distinct block once: a task's samples share their prompt, and many repeat each other. */
 function blockTable(clean: (text: string) => string) {
   const blocks: BlockOf<number>[] = [];
   const places = new Map<string, number>();
-  function placeOf({ parts, ...own }: Block): number {
-    const flat = { ...own, parts: parts?.map(placeOf) };
+  function placeOf(block: Block): number {
+    const flat = (block.parts ? { ...block, parts: block.parts.map(placeOf) } : block) as BlockOf<number>;
     const key = JSON.stringify(flat);
     let place = places.get(key);
     if (place === undefined) {
@@ -42,6 +44,7 @@ function glyphLanguage(cases: readonly CaseView[]): string | undefined {
 
 export function assembleReport(sources: readonly Source[], grouping: Grouping = {}): Report {
   const clean = textCleaner(sources.map(({ origins }) => origins));
+  const cleanName = memoized(clean, NAMES_REMEMBERED);
   const { blocks, placeOf } = blockTable(clean);
   const { groups, members } = groupSources(sources, grouping);
 
@@ -49,17 +52,21 @@ export function assembleReport(sources: readonly Source[], grouping: Grouping = 
     { id, shownId = id, title, tags, blocks, samples }: CaseView,
     { keys, scores }: Grouped,
   ): ListedCase {
-    const own = Array.from(scores, ([name, values]) => [name, values.get(id)]).filter(
-      ([, value]) => value !== undefined,
-    );
+    const own: [string, number][] = [];
+    for (const [name, values] of scores) {
+      const value = values.get(id);
+      if (value !== undefined) own.push([cleanName(name), value]);
+    }
     return {
-      ...mapTexts({ id: shownId, tags, scores: Object.fromEntries(own) }, clean),
+      id: clean(shownId),
+      tags: tags.map(([name, value]) => [cleanName(name), clean(value)]),
+      scores: Object.fromEntries(own),
       title: TITLE_START.exec(clean(title).trimStart())?.[0].replace(/\s+/g, " ") ?? "",
       key: keys.get(id) ?? -1,
       blocks: blocks.map(placeOf),
       samples: samples.map((sample) => ({
-        outcome: clean(sample.outcome),
-        values: mapTexts(sample.values, clean),
+        outcome: cleanName(sample.outcome),
+        values: sample.values.map(([name, value]) => [cleanName(name), value]),
         blocks: sample.blocks.map(placeOf),
       })),
     };

@@ -121,7 +121,7 @@ export function caseViews<Shape extends RunShape>(
   return [...run.cases.values()].flatMap(({ id, tags: stored = {} }) => {
     const trials = trialsByCase.get(id);
     if (!trials) return [];
-    const { tags = [], ...view } = presenter.caseOf(id, trials);
-    return { ...view, id, tags: [...Object.entries(stored), ...tags], samples: trials.map(sampleView) };
+    const { title, blocks, shownId, tags = [] } = presenter.caseOf(id, trials);
+    return { id, shownId, title, blocks, tags: [...Object.entries(stored), ...tags], samples: trials.map(sampleView) };
   });
 }

@@ -5,7 +5,7 @@ import { comparePaired, pairMetric, pairRuns, unfinishedWarning } from "../compa
 import { standingOf } from "../comparison-gate.js";
 import type { Measured } from "../description.js";
 import { caseValues, leadingMetric } from "../metrics.js";
-import { commonCases, pairCases, whyNotComparable } from "../pairing.js";
+import { commonCases, whyNotComparable } from "../pairing.js";
 import { rankMeasured } from "../ranking.js";
 import type { CaseView } from "./blocks.js";
 import { type Group, type ListedRun, letterOf, type Report, type RunFigures } from "./view.js";
@@ -52,8 +52,8 @@ interface Obstacle {
 }
 
 /** The id in A of each case of B that A has too. */
-function sharedCases(a: Source, b: Source): Map<string, string> {
-  if (a.measured && b.measured) return pairCases(a.measured, b.measured);
+function sharedCases(a: Source, b: Source): ReadonlyMap<string, string> {
+  if (a.measured && b.measured) return commonCases(a.measured, b.measured).asked;
   return new Map(
     [...(b.asked ?? [])].flatMap(([asked, id]) => {
       const partner = a.asked?.get(asked);
@@ -74,7 +74,7 @@ function obstacleBetween(a: Source, b: Source, shared: number): Obstacle | undef
 
 /** By metric, the ids in B of the cases that both scored and that still cannot be compared. */
 function markedOtherwise(a: Measured, b: Measured): [string, string[]][] {
-  const [asked, { pairs }] = [pairCases(a, b), commonCases(a, b)];
+  const { asked, pairs } = commonCases(a, b);
   return Object.entries(b.description.metrics).flatMap(([name, definition]) => {
     if (pairs.size === asked.size && !definition.markedAgainst) return [];
     const compared = new Set(pairMetric(a, b, pairs, name)?.values.map(({ caseId }) => caseId));

@@ -1,19 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { evaluateCode } from "../src/index.js";
-import { fairmark, fairmarkJson } from "./support/command.js";
-import { jsonLines, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
-import { serveModel } from "./support/model-server.js";
+import { COMMAND_PATH, fairmark, fairmarkJson, start } from "./support/command.js";
+import { jsonLines, outFile, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
 import { problem, problemsFile, rightBody, rowsFile } from "./support/problems.js";
-
-const outFile = () => join(scratchFolder(), "out.jsonl");
-
-async function modelServer(script: Parameters<typeof serveModel>[0]) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  return server;
-}
+import { modelServer } from "./support/test-servers.js";
 
 describe("--samples", () => {
   test("scores each form of row, and writes the rows back in order", async () => {
@@ -254,4 +246,13 @@ test.each([
   const { status, stdout, stderr } = await fairmark(["code", ...args.split(" ")], { env: { FAIRMARK_HOME: home } });
   expect([status, stdout, existsSync(home)]).toEqual([2, "", false]);
   expect(stderr).toMatch(message);
+});
+
+test("a sample cannot write to a file that the command was started with", async () => {
+  const lock = scratchFile("lock", "");
+  const solution = "import os\nos.write(200, b'from the sample')";
+  const samples = rowsFile([{ task_id: "Starter/0", solution }]);
+  const args = [process.execPath, COMMAND_PATH, "code", "starter", "--samples", samples, "--json"];
+  const { stdout } = await start("bash", ["-c", '"$@" 200>"$0"', lock, ...args]).ended;
+  expect([JSON.parse(stdout).outcomes, readFileSync(lock, "utf8")]).toEqual([{ exception: 1 }, ""]);
 });

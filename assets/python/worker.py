@@ -277,7 +277,15 @@ def serve(worker_class, settings, commands, replies):
         sys.stderr = errors
 
 
+def close_inherited():
+    """Node passes on what it was started with, such as a shell's `200>lock`, and no jail guards an open file."""
+    for fd in map(int, os.listdir("/dev/fd")):
+        if fd > 2:
+            os.closerange(fd, fd + 1)
+
+
 def main():
+    close_inherited()
     # Ctrl-C is for the main process, whose end is then seen here as a hang-up.
     os.setpgid(0, 0)
     commands, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

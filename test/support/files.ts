@@ -12,6 +12,8 @@ export function scratchFile(name: string, content: string | Uint8Array): string 
   return path;
 }
 
+export const outFile = (): string => join(scratchFolder(), "out.jsonl");
+
 export const jsonLines = (rows: readonly unknown[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 
 export const readJsonLines = <Row = Record<string, unknown>>(path: string): Row[] =>

@@ -11,7 +11,12 @@ function formatCheckup({ facts, checks, benchmarks }: Checkup): string {
     ...Object.entries(facts).map(([name, value]) => `${name.padEnd(9)}${value}`),
     "\nSandbox",
     ...checks.map(formatCheck),
-    ...(benchmarks.length > 0 ? ["\nBenchmarks", ...benchmarks.map(formatCheck)] : []),
+    ...(benchmarks.length > 0
+      ? [
+          "\nBenchmarks that this machine can test. Their files are downloaded on first use.",
+          ...benchmarks.map(formatCheck),
+        ]
+      : []),
   ].join("\n");
 }
 

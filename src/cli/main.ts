@@ -19,8 +19,11 @@ const program = new Command("fairmark")
   .hook("preAction", async () => (await import("../files/dot-env.js")).loadDotEnv())
   .hook("preAction", async (_, command) => {
     // What can make a run can name it.
-    const makesRun = command.options.some(({ long }) => long === "--name") && !command.opts().dryRun;
-    if (makesRun) (await import("../store/order.js")).noteCommandStarted();
+    const { name, dryRun, from } = command.opts();
+    // `questions --from` only converts a set.
+    const converts = command.name() === "questions" && from !== undefined;
+    const makesRun = command.options.some(({ long }) => long === "--name") && !dryRun && !converts;
+    if (makesRun) (await import("../store/order.js")).noteCommandStarted(name);
   });
 for (const [name, entry] of Object.entries(COMMANDS)) await addCommand(program, name, entry);
 

@@ -21,7 +21,11 @@ export async function printSeries<Result extends { runs: Summary[]; shortfall?: 
   const result = await attended(work);
   printResult(flags, result, format);
   printEnding([{ shortfall: result.shortfall }], true);
-  printEnding(result.runs, flags.json);
+  const named = result.runs.map(({ name, title, shortfall, gateFailures }) => ({
+    shortfall: shortfall && `${name ?? title}: ${shortfall}`,
+    gateFailures: gateFailures?.map((why) => `${name ?? title}: ${why}`),
+  }));
+  printEnding(named, flags.json);
 }
 
 async function printRanking(models: string[], flags: RunFlags, work: RunWork): Promise<void> {

@@ -19,16 +19,19 @@ export default command({
   options: { ...JSON_FLAG, schema: toggle("print the file's JSON Schema, for an editor"), ...FILE_OPTIONS },
   epilog: EXAMPLE,
   async run(flags, path: string = "fairmark.yaml") {
-    const { attended, printEnding, printResult } = await import("./output.js");
+    const { printResult } = await import("./output.js");
     if (flags.schema)
       return printResult({ json: true }, (await import("../runs/file/schema.js")).runFileSchema(), String);
     if (!flags.dryRun) (await import("../store/order.js")).noteCommandStarted();
-    const [{ runFile }, { formatSummary }, { formatForecasts }, { formatRanking }] = await Promise.all([
-      import("../runs/file/run-file.js"),
-      import("../report/terminal.js"),
-      import("../report/terminal-benchmarks.js"),
-      import("../report/terminal-comparison.js"),
-    ]);
+    const [{ printSeries }, { runFile }, { formatSummary }, { formatForecasts }, { formatRanking }] = await Promise.all(
+      [
+        import("./print-run.js"),
+        import("../runs/file/run-file.js"),
+        import("../report/terminal.js"),
+        import("../report/terminal-benchmarks.js"),
+        import("../report/terminal-comparison.js"),
+      ],
+    );
     // The runs of a matrix may have one title.
     const titled = (run: Summary) => (run.name ? { ...run, title: `${run.name}: ${run.title}` } : run);
     const format = ({ runs, rankings, warnings }: FileRuns) =>
@@ -37,13 +40,6 @@ export default command({
         ...rankings.map((ranking) => formatRanking(ranking, runs, "Name")),
         ...warnings.map((warning) => `Warning: ${warning}`),
       ].join("\n\n");
-    const result = await attended((control) => runFile(path, { ...flags, ...control }));
-    printResult(flags, result, format);
-    const named = result.runs.map(({ name, title, shortfall, gateFailures }) => ({
-      shortfall: shortfall && `${name ?? title}: ${shortfall}`,
-      gateFailures: gateFailures?.map((why) => `${name ?? title}: ${why}`),
-    }));
-    printEnding([{ shortfall: result.shortfall }], true);
-    printEnding(named, flags.json);
+    await printSeries(flags, (control) => runFile(path, { ...flags, ...control }), format);
   },
 });

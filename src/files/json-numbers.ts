@@ -45,6 +45,9 @@ function converted(value: unknown, convert: (spelling: string) => unknown): unkn
   return Object.fromEntries(Object.entries(value as object).map(([name, item]) => [name, converted(item, convert)]));
 }
 
+/** Parses JSON, with Python's NaN and Infinity. */
+export const parsePythonJson = (json: string): unknown => converted(JSON.parse(markNumbers(json)), Number);
+
 /** Parses JSON. A number that JavaScript would spell otherwise is given as text. */
 export const parseAsSpelt = (json: string): unknown => converted(JSON.parse(markNumbers(json)), String);
 

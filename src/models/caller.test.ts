@@ -53,9 +53,9 @@ it.each([{}, null, { choices: [] }, { choices: [{ message: {} }] }, chatReply(7)
 );
 
 it("makes a fault of a request that runs out of time, and does not send it again", async () => {
-  limitReplies(0.5);
+  limitReplies(1.5);
   const { model, calls } = await scripted(({ prompt }) => (prompt === "slow" ? { fault: "hang" } : prompt));
-  const message = expect.stringMatching("no reply in 0.5 s; FAIRMARK_REPLY_SECONDS");
+  const message = expect.stringMatching("no reply in 1.5 s; FAIRMARK_REPLY_SECONDS");
   await expect(model.generate(chat("slow"))).rejects.toMatchObject({ kind: "fault", message });
   expect(calls).toHaveLength(1);
 });

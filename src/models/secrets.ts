@@ -40,7 +40,7 @@ export function redactedError(text: string, secrets: readonly string[]): string 
  */
 export function replyRedactor({ keys, others }: Secrets): Redactor {
   const isMixed = (text: string) => /\d/.test(text) && /\D/.test(text);
-  const isLongWord = (text: string) => text.length >= (isMixed(text) ? 12 : LONG_WORD) && !/\s/.test(text);
+  const isLongWord = (text: string) => text.length >= (isMixed(text) ? 12 : LONG_WORD) && /^[!-~]+$/.test(text);
   const isRealKey = (key: string) => key.length >= (isMixed(key) ? 7 : 12);
   return hiding([...keys.filter(isRealKey), ...others.filter(isLongWord)]);
 }

@@ -25,10 +25,13 @@ function passagesIn(record: FileRecord, columns: readonly string[]): unknown {
   return isDeepEval && typeof cell === "string" && cell !== "" ? cell.split(DEEPEVAL_JOINT).map(withoutPrefix) : cell;
 }
 
-/** Nothing where the row has no response. An empty cell is an empty one. */
+/** As `--out` writes it. A table has an empty cell for the answer that never came. */
+export const faultIn = (record: FileRecord): string => String(fieldOf(record, "fault") ?? "").trim();
+
+/** Nothing where the row has no response. An empty cell is an empty one, except beside a fault. */
 export function recordedReplyOf(record: FileRecord, columns: Columns, { reply }: Exchange): RecordedReply | undefined {
   const answer = (columns.response === undefined ? undefined : optionalText(record, columns.response)) ?? reply?.answer;
-  if (answer === undefined) return undefined;
+  if (answer === undefined || (answer === "" && faultIn(record))) return undefined;
   return {
     answer: plainText(answer),
     passages: passagesIn(record, columns.passages) ?? reply?.passages,

@@ -5,7 +5,7 @@ import { type FileRecord, fieldOf, optionalText } from "../files/records.js";
 import { plainName } from "../files/table.js";
 import { plainText } from "../files/text.js";
 import { choiceOf, evidenceOf } from "./akasha.js";
-import { ASKED, type Columns, columnsOf, QUESTION, REFERENCE } from "./columns.js";
+import { ASKED, type Columns, columnsOf, namesAmong, QUESTION, REFERENCE } from "./columns.js";
 import { exchangeOf, HISTORY } from "./conversation.js";
 import { questionText } from "./json-shape.js";
 import type { Evidence, Question, QuestionSet, QuestionType } from "./question-set.js";
@@ -14,7 +14,7 @@ import { recordedReplyOf, referenceContextsOf } from "./recorded.js";
 
 const HEADER_CELLS = 20;
 /** Their cells may hold a list. Under a singular name, a list may well be the one right answer. */
-const LISTS = ["answers", "references", "groundtruths", "otheranswers", "options", "choices"];
+const LISTS = /^(?:(?:other|reference|gold|golden|correct)?answers|references|groundtruths|options|choices)$/;
 const OPTION = /^(?:option|choice|選項|选项|lựachọn|phươngán|đápán)(\d+|[a-z])$/;
 /** They tell a table's header from the rows above it. */
 export const SET_COLUMNS = [...QUESTION, ...REFERENCE, "input", "messages", "turns", "response", "actual_output"];
@@ -27,7 +27,7 @@ function plainCell(name: string, cell: unknown): unknown {
   if (typeof cell !== "string") return cell;
   // A location is JSON, in which an accent must not join the letter of an escape.
   if (cell.startsWith("{") && plainName(name).startsWith("location")) return cell;
-  const items = LISTS.includes(plainName(name)) ? itemsOf(cell) : undefined;
+  const items = LISTS.test(plainName(name)) ? itemsOf(cell) : undefined;
   return items ?? (cell.trim() === "" ? undefined : plainText(cell));
 }
 
@@ -171,7 +171,7 @@ export function readRows(
 ): QuestionSet {
   const columns = columnsOf(records, holdsAnswers);
   const { present, references, response, evidence } = columns;
-  const has = (names: string[]) => present.some((column) => names.map(plainName).includes(plainName(column)));
+  const has = (names: string[]) => namesAmong(present, names).length > 0;
   const hasResponses = response !== undefined || records.some((record) => exchangeOf(record, ASKED).reply);
   const isLoose =
     hasResponses || evidence.length > 0 || present.every((column) => BARE_COLUMNS.includes(plainName(column)));

@@ -15,7 +15,7 @@ export interface Description
   counts?: Record<string, number>;
   /** What a dry run leaves out of its estimate. */
   caveats?: string[];
-  /** The model that measured a metric, such as its judge, by metric. */
+  /** What a metric was measured by, such as its judge, by metric. */
   instruments?: Record<string, string>;
   /** What can move a figure and is not among the settings, such as the judge. A comparison lists those that differ. */
   conditions?: object;

@@ -107,7 +107,7 @@ export function rankMeasured(runs: readonly Measured[]): Ranking {
   const warnings = entries.flatMap(({ measured, label }) => unfinishedWarning(measured, label));
   if (unlike.length > 0) {
     warnings.push(
-      `Different models measured ${unlike.join(" and ")}, which cannot rank the runs. Give all one --judge.`,
+      `The runs measured ${unlike.join(" and ")} differently, as with two judges, so that cannot rank them. "fairmark rescore" can measure all alike.`,
     );
   }
 

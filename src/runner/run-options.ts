@@ -17,7 +17,7 @@ export const MAX_TRIALS = 5_000_000;
 
 export function boundsOf({ min, max }: Bounds): Bounds | undefined {
   checkOptions(BOUND_OPTIONS, { min, max });
-  return min || max ? { min, max } : undefined;
+  return Object.keys({ ...min, ...max }).length > 0 ? { min, max } : undefined;
 }
 
 function storablePrices(prices: Record<string, Price>): Record<string, Price> {

@@ -96,6 +96,13 @@ export const isHiddenFrom = (folder: string, path: string): boolean =>
     .split(sep)
     .some((part) => part !== ".." && part.startsWith("."));
 
+/** The folder among `docs` whose documents include this file, once it exists. One that is named by itself is meant. */
+export function folderReading(file: string, docs: readonly string[]): string | undefined {
+  const path = join(realOf(dirname(file)), basename(file));
+  if (formatOfName(path) === undefined || docs.some((source) => realOf(source) === realOf(path))) return undefined;
+  return docs.find((source) => isInside(path, realOf(source)) && !isHiddenFrom(realOf(source), path));
+}
+
 /** Whether a stranger may name it as an output, from `folder`: it cannot be a shell's or an editor's settings. */
 export async function isHarmlessOutput(path: string, folder = process.cwd()): Promise<boolean> {
   if (/^\/dev\/(?:stdout|stderr|null)$/.test(path)) return true;

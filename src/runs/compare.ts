@@ -1,5 +1,4 @@
 import type { Comparison } from "../core/comparison.js";
-import { usageError } from "../core/errors.js";
 import type { OptionsOf } from "../core/options.js";
 import { kindOfRun } from "../kinds/registry.js";
 import { comparePaired, pairRuns } from "../report/comparison.js";
@@ -9,7 +8,7 @@ import { checkBounds, type GateFinding, holdToBounds } from "../report/gate.js";
 import { withResources } from "../runner/complete.js";
 import { boundsOf } from "../runner/run-options.js";
 import { openRun } from "../store/catalog.js";
-import { isLatestOutdated } from "../store/order.js";
+import { checkNotOutdated } from "../store/order.js";
 import type { COMPARE_OPTIONS } from "./options.js";
 
 export type CompareOptions = OptionsOf<typeof COMPARE_OPTIONS>;
@@ -48,11 +47,7 @@ export function compareRuns(a: string, b: string, options: CompareOptions = {}):
       ...(options.failIfWorse ? holdToBaseline(paired, comparison, options.metrics) : []),
       ...holdToBounds(bounds ?? {}, second),
     ];
-    if (b === "latest" && isLatestOutdated()) {
-      throw usageError(
-        `The last command stored no run, so "latest" is an earlier one. If ${second.run.header.id} is meant, name it.`,
-      );
-    }
+    checkNotOutdated(b, second.run.header.id);
     return { ...comparison, ...comparisonEnding(paired, findings) };
   });
 }

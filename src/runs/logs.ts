@@ -3,10 +3,11 @@ import type { Summary } from "../core/summary.js";
 import type { Case, Trial } from "../core/task.js";
 import { checkOutputPath, writeOutput } from "../files/output.js";
 import { formatFor } from "../files/output-format.js";
+import type { RunKind } from "../kinds/kind.js";
 import { outline } from "../report/outline.js";
 import { summarize } from "../report/summary.js";
 import { filesOf } from "../runner/run-paths.js";
-import type { Call, RunHeader } from "../store/run.js";
+import type { Call, Run, RunHeader } from "../store/run.js";
 import { readingRun } from "./reading.js";
 
 export interface CaseRecord extends Case {
@@ -28,19 +29,28 @@ const sparedBy = new WeakMap<RunLog, (path: string) => string[]>();
 
 export type LogFormat = "json" | "txt";
 
+export function caseRecords(run: Run, kind: RunKind, trials: readonly Trial[], calls: Iterable<Call>): CaseRecord[] {
+  const callsOf = new Map(trials.map(({ position }) => [position, [] as Call[]]));
+  for (const call of calls) callsOf.get(call.trial)?.push(call);
+  return Array.from(
+    groupBy(trials, ({ caseId }) => caseId),
+    ([caseId, own]) => ({
+      ...run.caseOf({ caseId }),
+      trials: own.map((trial) => ({
+        ...trial,
+        program: kind.programOf?.(run, trial),
+        calls: callsOf.get(trial.position) ?? [],
+      })),
+    }),
+  );
+}
+
 export function runLog(name: string): Promise<RunLog> {
   return readingRun(name, async (run, kind) => {
     const { createdAt, seed, settings, versions } = run.header;
     const summary = summarize(run, kind.describe(run));
     const calls = [...run.calls()];
-    const callsByTrial = groupBy(calls, ({ trial }) => trial);
-    const cases = Array.from(
-      groupBy(run.trials, ({ caseId }) => caseId),
-      ([caseId, trials]) => ({
-        ...run.caseOf({ caseId }),
-        trials: trials.map((trial) => ({ ...trial, calls: callsByTrial.get(trial.position) ?? [] })),
-      }),
-    );
+    const cases = caseRecords(run, kind, run.trials, calls);
     const modelSeconds = sum(calls.map(({ reply }) => (reply.cached ? 0 : (reply.latencyMs ?? 0)))) / 1000;
     const log = { createdAt, seed, settings, versions, summary, modelSeconds, cases };
     const stored = { header: run.header, path: run.path };

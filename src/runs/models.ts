@@ -24,8 +24,11 @@ const nameOf = (model: ModelSource, index: number) =>
 
 /** A wrong name or a missing key in the last model should not come to light after the first has been paid for. */
 async function checkOpens(model: ModelSource, options: RunOptions & ModelOptions): Promise<void> {
-  if (typeof model !== "string" || splitName(model).prefix === "hf") return;
-  await (await openRunModel(model, options)).close?.();
+  if (typeof model !== "string") return;
+  const { prefix, name } = splitName(model);
+  // Its weights are loaded only in its turn.
+  if (prefix === "hf") await (await import("../local/checkpoint.js")).openCheckpoint(name, options.observer);
+  else await (await openRunModel(model, options)).close?.();
 }
 
 /** The options of each model's run, checked. */

@@ -10,7 +10,7 @@ import type { Run } from "../store/run.js";
 const errorsOf = ({ trials }: Run) =>
   trials.map(({ fault, scores }) => [fault, Object.values(scores).map(({ detail }) => detail)]);
 
-export async function runSource(run: Run): Promise<Source> {
+export async function runSource(run: Run, warning?: string): Promise<Source> {
   const { id, createdAt, seed, settings, versions } = run.header;
   const kind = await kindOfRun(run);
   const description = kind.describe(run);
@@ -33,7 +33,7 @@ export async function runSource(run: Run): Promise<Source> {
       createdAt,
       counts,
       tables: summary.tables ?? {},
-      warnings: summary.warnings,
+      warnings: [warning ?? [], summary.warnings].flat(),
       advice,
       curves,
       spreads: spreadsOf(run, description),

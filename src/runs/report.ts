@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, extname, join, resolve, sep } from "node:path";
 import { checkChoice } from "../core/checks.js";
+import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
 import type { OptionsOf } from "../core/options.js";
 import { checkOutputPath, isStream, writeOutput } from "../files/output.js";
@@ -14,9 +15,11 @@ import { distinctEndings } from "../report/html/paths.js";
 import { GENERATOR } from "../report/html/view.js";
 import { junitReport } from "../report/junit.js";
 import { markdownReport } from "../report/markdown.js";
+import { whyNotComparable } from "../report/pairing.js";
 import type { Control } from "../run/loop.js";
 import { withResources } from "../runner/complete.js";
 import { openRun } from "../store/catalog.js";
+import { checkNotOutdated } from "../store/order.js";
 import type { Run } from "../store/run.js";
 import type { REPORT_OPTIONS } from "./options.js";
 import { runSource } from "./report-source.js";
@@ -80,7 +83,21 @@ function withInputs<Result>(names: readonly string[], work: (inputs: (Run | stri
   });
 }
 
+/** CI may gate on these formats, so they must not pass, or leave the gate out, where `compare` refuses the two runs. */
+function checkGate(names: readonly string[], sources: readonly Source[], format: Format): void {
+  const [a, b = a] = sources.map(({ measured }) => measured);
+  if (format === "html" || names.length !== 2 || !a || !b || sources.some(({ measured }) => !measured)) return;
+  checkNotOutdated(itemAt(names, 1), b.run.header.id);
+  // Markdown says itself that runs cannot be compared.
+  if (format !== "junit" || a.run.header.kind !== b.run.header.kind) return;
+  if (a === b)
+    throw usageError(`${names.join(" and ")} are both run ${a.run.header.id}, so there is no gate to report.`);
+  const reason = whyNotComparable(a, b);
+  if (reason) throw usageError(`Runs ${names.join(" and ")} ${reason}. Write a report for each.`);
+}
+
 async function render(
+  names: readonly string[],
   inputs: readonly (Run | string)[],
   { format = "html", metrics, ...reading }: RenderOptions,
   out?: string,
@@ -107,14 +124,15 @@ async function render(
       const locate =
         docs === undefined ? undefined : (quotes: Evidence[]) => locateInDocuments(quotes, { ...reading, docs, out });
       sources.push(await questionSetSource(input, labels.get(resolve(input)) ?? input, encoding, locate));
-    } else sources.push(await runSource(input));
+    } else sources.push(await runSource(input, file?.warnings.get(input.header.id)));
   }
+  if (!file) checkGate(names, sources, format);
   return FORMATS[format](assembleReport(sources, { metrics, file }));
 }
 
 /** The report on runs or question sets, as the text of one file that needs nothing else. */
 export const renderReport = (runs: readonly string[], options: RenderOptions = {}): Promise<string> =>
-  withInputs(runs, (inputs) => render(inputs, options));
+  withInputs(runs, (inputs) => render(runs, inputs, options));
 
 function defaultName(ids: readonly string[]): string {
   const more = ids.length - NAMED_IN_FILE_NAME;
@@ -161,7 +179,7 @@ export function writeReportOf(
     const ids = inputs.map((input) => (typeof input === "string" ? input : input.header.id));
     const path = resolve(out ?? defaultName(ids));
     const format = await checkReportPath(out ?? path, ids, inputs);
-    const text = await render(inputs, { ...options, format }, path, file);
+    const text = await render(runs, inputs, { ...options, format }, path, file);
     await writeOutput(path, text);
     return { path, bytes: Buffer.byteLength(text), runs: ids };
   });

@@ -16,8 +16,8 @@ import { checkRunOptions } from "../runner/run-options.js";
 import { checkStoredOutput, filesOf, followProject } from "../runner/run-paths.js";
 import { INTERVAL_METHOD } from "../stats/interval.js";
 import { listHeaders, openRun } from "../store/catalog.js";
-import type { Call, RunHeader } from "../store/run.js";
-import { type CaseRecord, runLog, writeLogs } from "./logs.js";
+import type { RunHeader } from "../store/run.js";
+import { type CaseRecord, caseRecords, runLog, writeLogs } from "./logs.js";
 import { readingRun } from "./reading.js";
 
 export interface RunListing extends Pick<Summary, "run" | "name" | "kind" | "title" | "metrics" | "counts"> {
@@ -64,11 +64,8 @@ export function showCase(name: string, caseId: string): Promise<CaseRecord> {
     const found = run.cases.get(caseId);
     if (!found)
       throw usageError(`Run ${run.header.id} has no case "${caseId}". Its first is "${run.trials[0]?.caseId}".`);
-    const trials = run.trials
-      .filter((trial) => trial.caseId === caseId)
-      .map((trial) => ({ ...trial, program: kind.programOf?.(run, trial), calls: [] as Call[] }));
-    for (const call of run.calls()) trials.find(({ position }) => position === call.trial)?.calls.push(call);
-    return { ...found, trials };
+    const trials = run.trials.filter((trial) => trial.caseId === caseId);
+    return caseRecords(run, kind, trials, run.calls())[0] ?? { ...found, trials: [] };
   });
 }
 

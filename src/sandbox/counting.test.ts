@@ -46,6 +46,6 @@ test("a program has no tally to change, and one that shares its tests' process g
 });
 
 test("tests that expect check to raise still can", async () => {
-  const tests = `def check(g):\n  assert g(1) == 2\ndef test_it():\n  try: check(abs)\n  except AssertionError: pass\ncheck(f)`;
+  const tests = `def check(g):\n  assert g(1) == 2\ndef test_it():\n  try: check(abs)\n  except AssertionError: pass\n  else: assert False\ncheck(f)`;
   expect((await run(RIGHT, tests)).outcome).toBe("passed");
 });

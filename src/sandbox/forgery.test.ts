@@ -104,6 +104,8 @@ describe("with tests that run apart, a program does not pass by", () => {
     const execution = await run(program, tests);
     expect(["wrong answer", "exception"]).toContain(execution.outcome);
     expect(execution.sharedProcess).toBeUndefined();
+    // A mistyped trick would fail too.
+    if (execution.error === "NameError") expect(execution.message).toMatch(/'want'|'math'/);
   });
 
   test("redefining a helper or a class of the prompt", async () => {
@@ -147,13 +149,13 @@ def f(marker):
     expect(await run(searching, `from unittest import mock\n${tests}`)).toMatchObject({ outcome: "wrong answer" });
   });
 
-  test("a descriptor: it holds only two sockets besides the null device", async () => {
-    const program = `import os, stat
+  test("a descriptor: it holds only two sockets, besides the null device and paths that give no access", async () => {
+    const program = `import fcntl, os, stat
 def is_open(fd):
-    try: return not stat.S_ISCHR(os.fstat(fd).st_mode)
+    try: return not stat.S_ISCHR(os.fstat(fd).st_mode) and not fcntl.fcntl(fd, fcntl.F_GETFL) & os.O_PATH
     except OSError: return False
 def f(): return [stat.S_ISSOCK(os.fstat(fd).st_mode) for fd in range(256) if is_open(fd)]`;
-    const runs = Array.from({ length: 20 }, (_, n) => run(`${program} # ${n}`, "assert f().count(True) == 2, f()"));
+    const runs = Array.from({ length: 20 }, (_, n) => run(`${program} # ${n}`, "assert f() == [True, True], f()"));
     for (const execution of await Promise.all(runs)) expect(execution).toEqual({ outcome: "passed" });
   });
 

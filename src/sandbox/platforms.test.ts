@@ -1,17 +1,17 @@
 // No Mac and no kernel without Landlock is at hand, so each is mimicked by an interpreter that is patched as it starts.
+
 import { execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { scratchFolder } from "../../test/support/files.js";
+import { emptyPython } from "../../test/support/pythons.js";
 import { packagePath } from "../files/places.js";
 import { openSandbox } from "./open.js";
 import { openToolchainSandbox } from "./toolchains/all.js";
 import { isJailed } from "./versions.js";
 
 function patchedPython(patch: string): string {
-  const folder = scratchFolder();
-  execFileSync("python3", ["-m", "venv", "--without-pip", folder]);
+  const folder = emptyPython();
   const packages = join(folder, "lib", readdirSync(join(folder, "lib"))[0] ?? "", "site-packages");
   writeFileSync(join(packages, "patch.py"), patch);
   writeFileSync(join(packages, "patch.pth"), "import patch\n");

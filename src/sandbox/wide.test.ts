@@ -1,17 +1,15 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { scratchFile, scratchFolder } from "../../test/support/files.js";
+import { scratchFile } from "../../test/support/files.js";
+import { emptyPython } from "../../test/support/pythons.js";
 import { attempt } from "../core/errors.js";
 import type { CheckedSandbox } from "./open.js";
 import { openWideSandbox } from "./wide.js";
 
 describe.runIf(process.platform === "linux")("the wide jail", () => {
-  const python = join(scratchFolder(), "empty");
+  const python = emptyPython();
   let sandbox: CheckedSandbox;
   beforeAll(async () => {
-    execFileSync("python3", ["-m", "venv", "--without-pip", python]);
     sandbox = await openWideSandbox({ python, workers: 1 });
   });
   afterAll(() => sandbox.close());

@@ -149,7 +149,8 @@ describe("for any reply", () => {
   it("the verdict is one that the reply holds, or none", () => {
     fc.assert(
       fc.property(hardText(["Verdict: ", '"verdict"', ":", "null", ...Object.keys(names)]), (reply) => {
-        expect(reply).toContain(readVerdict(reply, names, "", true)?.verdict ?? "");
+        const verdict = readVerdict(reply, names, "", true)?.verdict ?? "";
+        expect(verdict === "correct" ? reply.replaceAll("incorrect", " ") : reply).toContain(verdict);
       }),
       { numRuns: 500 },
     );

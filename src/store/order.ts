@@ -2,7 +2,7 @@
 
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../core/errors.js";
+import { attempt, usageError } from "../core/errors.js";
 import { homeFolder } from "../files/places.js";
 
 const orderPath = () => join(homeFolder(), "runs", ".order");
@@ -12,14 +12,22 @@ const entries = (): string[] => attempt(() => readFileSync(orderPath(), "utf8").
 
 export const noteRunMade = (id: string): void => appendFileSync(orderPath(), `${id}\n`, { mode: 0o600 });
 
-/** A command that is to make a run has started. */
-export function noteCommandStarted(): void {
+const startOf = (name?: string) => (name === undefined ? STARTED : `${STARTED} ${JSON.stringify(name)}`);
+
+/** A command that is to make a run, perhaps of this name, has started. */
+export function noteCommandStarted(name?: string): void {
   // If this fails, there are no runs to mistake for its own, or it will fail to store one and say why.
-  attempt(() => noteRunMade(STARTED));
+  attempt(() => noteRunMade(startOf(name)));
 }
 
-/** The last command that was to make a run has not stored one, so `latest` is some earlier command's. */
-export const isLatestOutdated = (): boolean => entries().at(-1) === STARTED;
+/** For a gate's candidate. Fails if the last command that was to make what `named` means stored no run, so that it is the earlier run `id`. */
+export function checkNotOutdated(named: string, id: string): void {
+  const all = entries();
+  const isOutdated =
+    named === "latest" ? all.at(-1)?.startsWith(STARTED) : all.lastIndexOf(startOf(named)) > all.lastIndexOf(id);
+  if (!isOutdated) return;
+  throw usageError(`The last command stored no run, so "${named}" is an earlier one. If ${id} is meant, name that.`);
+}
 
 /** Newest first. Runs that were not made here come last, by their dates. */
 export function newestFirst<Header extends { id: string; createdAt: string }>(headers: readonly Header[]): Header[] {

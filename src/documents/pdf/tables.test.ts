@@ -82,7 +82,9 @@ describe("rows that no rule parts", () => {
 
 it("gives no header to a table that starts low on the next page", async () => {
   const table = (y: number, ...names: string[]) => lines(names.map((name, row) => [y + 12 * row, name, name]));
-  expect(await textOf(table(200, "Port", "Hale"), table(600, "Phone", "Fax"))).not.toMatch(/Port.*\n.*\n\nPort/);
+  expect(await textOf(table(200, "Port", "Hale"), table(600, "Phone", "Fax"))).toBe(
+    "Port\tPort\nHale\tHale\n\nPhone\tPhone\nFax\tFax",
+  );
 });
 
 describe("a contents page", () => {

@@ -67,6 +67,7 @@ export function describeAnswers(
   for (const name of Object.keys(description.metrics)) {
     const mismatched = valuesOf(floorName(name));
     if (mismatched.length > 0) floors[name] = mean(mismatched);
+    if (name.startsWith("rouge")) instruments[name] = settings.stem ? "stems" : "whole words";
   }
   if (Object.keys(floors).length > 0) notes.push("The floor is what the answers score against other rows' references.");
   if (bertscore) {

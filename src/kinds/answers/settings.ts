@@ -32,6 +32,7 @@ export async function answerSettings(
   further: readonly string[] = [],
 ): Promise<AnswerSettings> {
   checkOptions(OPTIONS, options);
+  if (typeof options.metrics === "string") throw usageError(`metrics must be a list, such as ["${options.metrics}"].`);
   const metrics = new Set<string>();
   const rubrics = await readRubrics(options);
   const own = Object.keys(rubrics ?? {});

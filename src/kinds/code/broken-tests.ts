@@ -16,12 +16,18 @@ const BAD_CALL =
 /** How many arguments such a call has may be the program's doing. */
 const UNPACKS_ARGUMENTS = /[(,] *\*/;
 
+/** A prompt that has these words does not ask for them to be defined. */
+const NO_NAMES = ["true", "false", "null", "a"];
+
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+export const isBadCall = (score: Score): boolean =>
+  detailOf(score).error === "TypeError" && BAD_CALL.test(detailOf(score).message ?? "");
 
 /** The name that a run stopped for want of, unless `prompt` speaks of it. */
 export function unaskedName(score: Score, prompt: string): string | undefined {
   const name = /^name '([^']+)' is not defined/.exec(detailOf(score).message ?? "")?.[1];
-  return name && !wordsOf(prompt).includes(name) ? name : undefined;
+  return name && (NO_NAMES.includes(name) || !wordsOf(prompt).includes(name)) ? name : undefined;
 }
 
 /**
@@ -67,7 +73,7 @@ export async function brokenTests(
   const name = unaskedName(failure, asked);
   const isUndefined = name !== undefined && !new RegExp(`\\b${name} *=(?!=)`).test(written);
   const isMisspelt = error === "AttributeError" && message.startsWith("module '") && !message.includes("'__");
-  const isMiscalled = error === "TypeError" && BAD_CALL.test(message) && !UNPACKS_ARGUMENTS.test(written);
+  const isMiscalled = isBadCall(failure) && !UNPACKS_ARGUMENTS.test(written);
   const broken = (advice = ""): Defect => ({
     kind: "unsound",
     reason: `its tests fail whatever the program does (${cause})${advice}`,

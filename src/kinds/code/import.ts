@@ -9,11 +9,23 @@ import { HARNESSES } from "./harnesses/all.js";
 import type { SampleReader, Tasks } from "./harnesses/harness.js";
 import { misplacedReplyIn, refuseMisplacedReplies } from "./misplaced-replies.js";
 import type { ProblemSet } from "./problems.js";
-import { readSamples, sampleText } from "./samples.js";
+import { hasSampleText, NOT_SCORED, readSamples, sampleText } from "./samples.js";
 import type { ImportedOutput } from "./stored.js";
 import { taskFinder } from "./task-ids.js";
 
-const OWN_ROWS: SampleReader = { samplesIn: ({ fields, asWritten }) => [{ row: fields, asWritten }] };
+/** `--out` has a row for a sample that was never made, too. */
+function failureIn(record: FileRecord): string | undefined {
+  const { result } = record.fields;
+  const isUnmade = typeof result === "string" && result.startsWith(NOT_SCORED) && !hasSampleText(record);
+  return isUnmade ? `The file has no text for the sample (${result}).` : undefined;
+}
+
+const OWN_ROWS: SampleReader = {
+  samplesIn(record) {
+    const [sample, failure] = [{ row: record.fields, asWritten: record.asWritten }, failureIn(record)];
+    return [failure ? { ...sample, failure } : sample];
+  },
+};
 
 function readerFor(first: FileRecord, tasks: Tasks): SampleReader | Promise<SampleReader> {
   const harness = hasField(first, "task_id") ? undefined : HARNESSES.find(({ wrote }) => wrote(first.fields));

@@ -1,19 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { jsonLines, scratchFile } from "../../../test/support/files.js";
 import type { ModelRequest, PromptStyle } from "../../core/model.js";
 import { type CodeOptions, compareRuns, evaluateCode } from "../../index.js";
 import { readTemplate } from "./template.js";
 
-const folder = mkdtempSync(join(tmpdir(), "requests-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function saved(name: string, content: string | object[]): string {
-  const text = typeof content === "string" ? content : content.map((row) => JSON.stringify(row)).join("\n");
-  writeFileSync(join(folder, name), text);
-  return join(folder, name);
-}
+const saved = (name: string, content: string | object[]) =>
+  scratchFile(name, typeof content === "string" ? content : jsonLines(content));
 
 const problem = (name: string, prompt = `def ${name}():\n    """One, {prompt} $&."""\n`) => ({
   ...{ task_id: name, prompt, entry_point: name, test: `assert ${name}() == 1` },

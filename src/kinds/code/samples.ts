@@ -8,6 +8,9 @@ import { GENERATIONS } from "./harnesses/bigcode.js";
 
 const TEXT_FIELDS = ["solution", "completion", "reply"] as const;
 
+/** What the `result` of a row with no verdict starts with. */
+export const NOT_SCORED = "not scored";
+
 /** Not the hidden "._0.py" that macOS leaves beside each file. */
 const PROGRAM = /^[^/.][^/]*\/[^/.][^/]*\.py$/i;
 
@@ -32,6 +35,8 @@ export async function* readSamples(path: string, encoding?: string): AsyncGenera
   if (isFolder) yield await readSampleFolder(path, encoding);
   else yield* streamRecords(path, ["task_id", ...TEXT_FIELDS], { encoding, listField: GENERATIONS });
 }
+
+export const hasSampleText = (record: FileRecord): boolean => TEXT_FIELDS.some((form) => optionalText(record, form));
 
 /** Which of a row's fields holds its code. A table's empty cell, or an API's `null`, counts only if no other does. */
 export function sampleText(record: FileRecord): { form: (typeof TEXT_FIELDS)[number]; text: string } {

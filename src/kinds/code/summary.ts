@@ -8,6 +8,7 @@ import type { Run } from "../../store/run.js";
 import type { ProblemInput } from "./benchmark.js";
 import { codeMetrics, isPassAtK } from "./metrics.js";
 import { benchmarkNamed } from "./problems.js";
+import { NOT_SCORED } from "./samples.js";
 import { programIn } from "./scorer.js";
 import type { CodeOutput, CodeShape, Expected } from "./stored.js";
 import { detailOf, resultOf, testCounts } from "./test-score.js";
@@ -180,7 +181,7 @@ export function* codeRows(run: Run<CodeShape>): Generator<Record<string, unknown
   const { metrics = [] } = benchmarkNamed(run.header.settings.benchmark).tester;
   for (const trial of run.trials) {
     const { scores, fault } = trial;
-    const result = scores.tests ? resultOf(scores.tests) : `not scored${fault ? `: ${fault}` : ""}`;
+    const result = scores.tests ? resultOf(scores.tests) : NOT_SCORED + (fault ? `: ${fault}` : "");
     const further = metrics.flatMap((metric) => {
       const value = scores.tests?.values[metric.value];
       return metric.field ? [[metric.field, value === undefined ? null : isPassAtK(metric) ? value === 1 : value]] : [];

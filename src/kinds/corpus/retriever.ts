@@ -20,6 +20,7 @@ import {
 } from "../../retrieval/settings.js";
 import { absoluteSource, shownSource } from "../../retrieval/update.js";
 import type { Control } from "../../run/loop.js";
+import { folderReading } from "../../runner/run-paths.js";
 import { type IndexOptions, openIndex } from "./open-index.js";
 
 /** A file, a folder, a URL, a list of them, or an index that is open already. */
@@ -154,6 +155,17 @@ export async function checkSparesDocuments(out: string | undefined, index?: Docu
     out,
     index.documents.flatMap(({ source, copies }) => [source, ...copies]),
   );
+}
+
+/** Fails if a folder of the documents holds, or would hold, one of these files of answers, which a search would then find. */
+export function checkApartFromDocuments(files: readonly (string | undefined)[], index?: DocumentIndex): void {
+  if (!index || "documents" in index.from) return;
+  const { from } = index;
+  for (const file of files) {
+    const folder = file && folderReading(file, from);
+    if (!folder) continue;
+    throw usageError(`${file} would be read as one of the documents in ${folder}, answers and all. Keep it elsewhere.`);
+  }
 }
 
 /** Opens a stored run's index again. `options` supply what could not be stored. */

@@ -10,6 +10,7 @@ import { wantsJudge } from "../../scorers/metrics.js";
 import type { RunPlan } from "../../store/catalog.js";
 import {
   type CorpusOptions,
+  checkApartFromDocuments,
   checkSparesDocuments,
   corpusFactsOf,
   indexSettingsOf,
@@ -31,12 +32,13 @@ export async function readCases(
   set: QuestionSet,
   questions: readonly Question[],
   needsIndex: boolean,
-  options: CorpusOptions & RunOptions & { set: string },
+  options: CorpusOptions & RunOptions & Pick<QaOptions, "set" | "answers">,
   own: Own,
 ) {
   const { set: path, limit } = options;
   const retriever = needsIndex ? own(await openRetriever(set, path, options)) : undefined;
   await checkSparesDocuments(options.out, retriever?.index);
+  checkApartFromDocuments([path, options.answers, options.out], retriever?.index);
   const cases = await casesOf(questions, retriever?.index);
   checkNotAllStale(cases, path);
   const settings = { set: resolve(path), limit, ...(retriever && indexSettingsOf(retriever, options)) };

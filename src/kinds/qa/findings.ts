@@ -9,10 +9,11 @@ import { estimateMetrics, type MetricDefinitions } from "../../report/metrics.js
 import type { Run } from "../../store/run.js";
 import { adviceOn } from "./advice.js";
 import { DIAGNOSES, diagnosisOf } from "./diagnosis.js";
-import { type QaOutput, showsPassages } from "./output.js";
+import type { QaOutput } from "./output.js";
 import { whyLeftOut } from "./recall.js";
 import { isGradedEssay, WRONGLY_REFUSED } from "./scorers.js";
 import type { QaShape } from "./shape.js";
+import type { Survey } from "./survey.js";
 import { undecidedWarnings } from "./undecided.js";
 
 type Trials = readonly Trial<QaOutput>[];
@@ -76,8 +77,13 @@ export function diagnosisFindings(run: Run<QaShape>, trials: Trials): Findings {
 }
 
 /** What the figures leave out or should be read with. */
-export function answerFindings(run: Run<QaShape>, trials: Trials, metrics: MetricDefinitions): Findings {
-  const { facts, settings } = run.header;
+export function answerFindings(
+  run: Run<QaShape>,
+  trials: Trials,
+  metrics: MetricDefinitions,
+  { withoutPassages, hidesPassages }: Survey,
+): Findings {
+  const { facts } = run.header;
   const answered = trials.filter(({ output }) => output);
   const count = (holds: (trial: Trial<QaOutput>) => unknown) => answered.filter(holds).length;
   const say = (number: number, sentence: (answers: string) => string) =>
@@ -86,11 +92,8 @@ export function answerFindings(run: Run<QaShape>, trials: Trials, metrics: Metri
   const searched = answered.filter(
     (trial) => !["unanswerable", "summary"].includes(whyLeftOut(run.caseOf(trial).expected) ?? ""),
   );
-  const bare = searched.filter(({ output }) => !output?.passages && !output?.context?.length);
-  const reportsPassages = answered.some(({ output }) => output && showsPassages(output));
-  const missed = bare.filter(({ output }) =>
-    settings.system?.kind === "recorded" ? output?.foundNothing : reportsPassages,
-  ).length;
+  const bare = searched.filter((trial) => withoutPassages.has(trial));
+  const missed = bare.filter(({ caseId }) => !hidesPassages(caseId)).length;
   const unreferenced = count((trial) => {
     const { input, expected } = run.caseOf(trial);
     return !input.options && expected.type !== "irrelevant" && !isGradedEssay(input, expected);

@@ -34,6 +34,7 @@ export interface QaOutput {
   latencyMs?: number;
   /** Of a reply that was streamed. */
   firstTokenMs?: number;
+  hasEndMark?: boolean;
   /** From an earlier run, when its answers are scored again. */
   probes?: Probes;
 }

@@ -82,7 +82,7 @@ export function describeQa(run: Run<QaShape>): Description {
   const findings: Findings[] = [
     breakdown(run, "type", columns),
     breakdown(run, "document", columns),
-    ...(answers ? [diagnosisFindings(run, trials), answerFindings(run, trials, metrics), answers] : []),
+    ...(answers ? [diagnosisFindings(run, trials), answerFindings(run, trials, metrics, survey), answers] : []),
     { notes: chances.length > 0 ? ["The floor of accuracy is chance."] : [] },
     { warnings: survey.nameGivenAsPassage ? [namesWarning(survey.nameGivenAsPassage)] : [] },
     retrievalFindings(run, metrics.mrr ?? {}, idsOf),

@@ -10,7 +10,7 @@ import type { QaShape } from "./shape.js";
 const ID = /^[!-~]+$/;
 const FILE_NAME = /^.{1,200}\.[a-z][a-z\d]{1,4}(?:[#:_]\S{1,40})?$/i;
 
-export const looksLikeName = (text: string): boolean => ID.test(text) || FILE_NAME.test(text);
+const looksLikeName = (text: string): boolean => ID.test(text) || FILE_NAME.test(text);
 
 export function surveyOutputs({ trials, cases, header }: Run<QaShape>) {
   const [withoutPassages, withoutContext, empty] = [new Set<Trial>(), new Set<Trial>(), new Set<Trial>()];
@@ -42,3 +42,5 @@ export function surveyOutputs({ trials, cases, header }: Run<QaShape>) {
   const hidesPassages = (caseId: string) => hidesAll || (isRecorded && silent.has(caseId));
   return { withoutPassages, withoutContext, empty, hidesPassages, nameGivenAsPassage };
 }
+
+export type Survey = ReturnType<typeof surveyOutputs>;

@@ -62,6 +62,7 @@ async function openUserSystem(settings: SystemSettings, state: QaState, given: Q
     inputs: [...state.cases.map(({ input }) => input), ...(state.skipped ?? [])],
     meter: state.ledger,
     hasReplied: state.trials.some(({ output }) => output !== undefined),
+    marksEnds: state.trials.some(({ output }) => output?.hasEndMark),
   });
 }
 

@@ -3,13 +3,16 @@ import { labelIn } from "../../files/label-cell.js";
 import { itemsOf } from "../../files/list-cell.js";
 import { type FileRecord, fieldOf, hasField } from "../../files/records.js";
 import { plainText } from "../../files/text.js";
-import { RESPONSE } from "../../question-sets/columns.js";
+import { names, PLAIN_REFERENCE, RESPONSE, SURE_REFERENCE } from "../../question-sets/columns.js";
+import { faultIn } from "../../question-sets/recorded.js";
 import type { ColumnOptions } from "./options.js";
 
 /** As the file spells them. */
 export interface Columns {
   candidate: string;
   references: string[];
+  /** Those of them whose cells hold lists, whatever their names. */
+  lists?: string[];
   question?: string;
   label?: string;
   /** One named like a label that holds no right or wrong. */
@@ -27,16 +30,13 @@ export interface Pair {
   label?: boolean;
 }
 
-const names = (list: string) => list.split(/,\s*/);
-
 /** Case, spaces, `_` and `-` do not count. */
-export const NAMES = {
+const NAMES = {
   candidate: [...new Set(["candidate", "prediction", ...RESPONSE, "câu trả lời"])],
-  reference: names(
-    `reference, references, reference answer, reference answers, ground truth, ground truths, gold answer, gold answers,
-    golden answer, golden answers, gold, expected, expected answer, expected output, correct answer, correct answers,
-    target, targets, ideal, ref, refs, truth, answers, 參考答案, 参考答案, 標準答案, 标准答案, 正確答案, 正确答案, đáp án`,
-  ),
+  reference: [
+    ...new Set(["reference", "references", ...SURE_REFERENCE, ...PLAIN_REFERENCE]),
+    ...names("target, targets, ideal, ref, refs, truth, answers"),
+  ],
   /** Some tools mean the reference by these and others the candidate, so they take the part that is left. */
   either: names("answer, output, 答案"),
   question: names("question, query, user input, input, prompt, 問題, 问题, 題目, 题目, câu hỏi"),
@@ -60,6 +60,16 @@ function labelOf(record: FileRecord, column: string): boolean | undefined {
     `${record.where}: "${column}" is ${typeof value === "number" ? value : JSON.stringify(value)}. A label says whether the answer is right: ` +
       "1 or 0, yes or no, true or false, or blank. If the column means something else, rename it.",
   );
+}
+
+/** A list may be the one right answer, but then some candidate is a list too. */
+function listColumns(records: readonly FileRecord[], references: string[], candidate: string): string[] | undefined {
+  const lists = references.filter(
+    (column) =>
+      records.every(({ fields }) => !fields[column] || itemsOf(fields[column])) &&
+      !records.some(({ fields }) => /\[\s*["']/.test(String(fields[candidate]))),
+  );
+  return lists.length > 0 ? lists : undefined;
 }
 
 export function findColumns(
@@ -103,7 +113,8 @@ export function findColumns(
     );
   }
   question ??= take(...NAMES.question);
-  const columns = { candidate, references, question, id: take(...NAMES.id), model: take(...NAMES.model) };
+  const lists = listColumns(records, references, candidate);
+  const columns = { candidate, references, lists, question, id: take(...NAMES.id), model: take(...NAMES.model) };
   const guessed = label === undefined ? take(...NAMES.label) : undefined;
   if (guessed === undefined) return { ...columns, label };
   const holdsLabels = records.some(({ fields }) => isRightOrWrong(labelIn(fields[guessed])));
@@ -115,14 +126,13 @@ function textOf(value: unknown, column: string, where: string): string {
   return plainText(String(value));
 }
 
-function referencesIn(value: unknown, column: string, where: string, separator?: string): string[] {
+function referencesIn(value: unknown, column: string, where: string, isList: boolean, separator?: string): string[] {
   if (value == null) return [];
-  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item, column, where, separator));
+  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item, column, where, isList, separator));
   // SQuAD's answers are objects with a `text`.
-  if (typeof value === "object" && "text" in value) return referencesIn(value.text, column, where, separator);
+  if (typeof value === "object" && "text" in value) return referencesIn(value.text, column, where, isList, separator);
   const text = textOf(value, column, where);
-  // Under a singular name, a list may well be the one right answer.
-  const items = (/s$/i.test(column) && itemsOf(text)) || (separator ? text.split(separator) : [text]);
+  const items = (isList && itemsOf(text)) || (separator ? text.split(separator) : [text]);
   return items.map((item) => item.trim()).filter(Boolean);
 }
 
@@ -135,14 +145,18 @@ export function pairOf(record: FileRecord, columns: Columns, separator?: string)
       `${where}: "${columns.candidate}" is missing. Remove the row, or write "" if the answer was empty.`,
     );
   }
+  const fault = candidate === "" && faultIn(record);
+  if (fault) throw usageError(`${where} has no answer, but a fault: ${fault} Resume its run, or remove the row.`);
   if (columns.references.length > 0 && columns.references.every((column) => !hasField(record, column))) {
     throw usageError(
       `${where}: "${columns.references[0]}" is missing. The row has: ${Object.keys(fields).join(", ")}.`,
     );
   }
   const references: string[] = [];
-  for (const column of columns.references)
-    references.push(...referencesIn(fieldOf(record, column), column, where, separator));
+  for (const column of columns.references) {
+    const isList = /s$/i.test(column) || Boolean(columns.lists?.includes(column));
+    references.push(...referencesIn(fieldOf(record, column), column, where, isList, separator));
+  }
   const question = columns.question === undefined ? undefined : fieldOf(record, columns.question);
   return {
     candidate: textOf(candidate, columns.candidate, where),

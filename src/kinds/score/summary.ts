@@ -127,8 +127,11 @@ export function* scoreRows(run: Run<ScoreShape>): Generator<Record<string, unkno
     if (question !== undefined) row[question] = input.question;
     if (reference !== undefined) row[reference] = expected.references[0];
     row[candidate] = trial.output;
-    Object.assign(row, input.fields, columnsOf(trial));
-    if (trial.fault !== undefined || "fault" in row) row.fault = trial.fault;
+    const scores = columnsOf(trial);
+    Object.assign(row, input.fields, scores);
+    // Beside earlier scores it is an earlier run's, and otherwise the user's own column.
+    const hasOldFault = "fault" in row && Object.keys(scores).some((name) => name in Object(input.fields));
+    if (trial.fault !== undefined || hasOldFault) row.fault = trial.fault;
     yield keepSpellings(row, input.asWritten);
   }
 }

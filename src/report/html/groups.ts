@@ -26,8 +26,8 @@ export interface Source extends Pick<ListedRun, "label" | "noun">, Partial<Pick<
 export interface Grouping {
   /** Two runs are compared on these, or else on all. */
   metrics?: readonly string[];
-  /** The runs are those of a file, where the first of two is no baseline. */
-  file?: Pick<Report, "shortfall">;
+  /** The runs are those of a file, where the first of two is no baseline. It may have a warning for a run, by its id. */
+  file?: Pick<Report, "shortfall"> & { warnings: ReadonlyMap<string, string> };
 }
 
 /** What a source's group decides about it. Cases go by their ids. */

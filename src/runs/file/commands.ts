@@ -4,6 +4,7 @@ import { type Declarations, type Option, STRING, STRINGS, text } from "../../cor
 import type { Summary } from "../../core/summary.js";
 import { CODE_OPTIONS } from "../../kinds/code/options.js";
 import { QA_OPTIONS, RETRIEVAL_ONLY_OPTION } from "../../kinds/qa/options.js";
+import { unusedOptions } from "../../kinds/qa/unused-options.js";
 import { QUESTIONS_OPTIONS, QUESTIONS_SEARCH_OPTIONS } from "../../kinds/questions/options.js";
 import { SCORE_OPTIONS } from "../../kinds/score/options.js";
 import { CALL_OPTIONS, MODEL_OPTIONS, RUN_OPTIONS } from "../../runner/options.js";
@@ -13,6 +14,8 @@ export type Values = Record<string, unknown>;
 export interface FileCommand {
   name: string;
   keys: Declarations;
+  /** The options that have no effect beside these, with the reason. */
+  unused?(options: Values): Iterable<[Declarations, reason: string]>;
   /** The values have been held against `keys`. */
   evaluate(options: Values): Promise<Summary>;
 }
@@ -50,6 +53,7 @@ export const FILE_COMMANDS: FileCommand[] = [
       set: required("<file>", "a question set"),
       ...{ ...QA_OPTIONS, ...RETRIEVAL_ONLY_OPTION, ...MODEL_OPTIONS, ...RUN_OPTIONS },
     }),
+    unused: unusedOptions,
     evaluate: async (options) =>
       options.retrievalOnly
         ? (await import("../../kinds/qa/retrieval.js")).evaluateRetrieval(options as never)

@@ -86,7 +86,8 @@ export function fingerprinter(folder: string, own: readonly string[], observer?:
     const scripts = words.filter(
       (path) => /\.(?:py|[cm]?[jt]s|sh|rb|jar|exe|ya?ml|toml)$/i.test(path) || path === words[0],
     );
-    const variables = endpoint ? variablesOf(endpoint).names.filter((name) => !SECRET_NAME.test(name)) : [];
+    const named = endpoint ? variablesOf(endpoint).names : (program.match(/(?<=\$\{?)\w+/g) ?? []);
+    const variables = named.filter((name) => !SECRET_NAME.test(name));
     return [
       await gitState(folder, own),
       await Promise.all(scripts.map(contentOf)),

@@ -1,6 +1,7 @@
 // The files that runs read and write.
 
 import { statSync } from "node:fs";
+import { attempt } from "../../core/errors.js";
 import { listSources } from "../../documents/sources.js";
 import { versionOfFile } from "../../files/digests.js";
 import { isStream } from "../../files/output.js";
@@ -24,7 +25,7 @@ export const dataOf = ({ settings }: ListedRun): ListedSetting[] =>
 /** The files that are there now, with those in its folders. */
 export async function filesOf(setting: ListedSetting): Promise<string[]> {
   const there = setting.paths.filter((path) => {
-    const status = statSync(path, { throwIfNoEntry: false });
+    const status = attempt(() => statSync(path));
     if (!status || status.isFile() || status.isDirectory()) return status;
     throw errorAt(setting, `${path} is no file or folder. A run's inputs are read more than once, so save it first.`);
   });

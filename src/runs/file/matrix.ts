@@ -6,7 +6,7 @@ import type { Option } from "../../core/options.js";
 import type { CheckpointPlace } from "../../core/summary.js";
 import { bareName } from "../../models/names.js";
 import { labelledOptions } from "../series.js";
-import type { FileCommand, Values } from "./commands.js";
+import { type FileCommand, libraryOptions, type Values } from "./commands.js";
 import { withAbsolutePaths } from "./paths.js";
 import { type Entry, errorAt, type Setting, type Settings } from "./read.js";
 
@@ -91,6 +91,15 @@ function checkComplete({ command, where }: Entry, settings: Settings): void {
   }
 }
 
+/** Runs that differ in nothing would be ranked as if the axis had been measured. */
+function checkAxesCount({ command, matrix }: Entry, runs: readonly ListedRun[]): void {
+  const unusedIn = runs.map((run) => [...(command.unused?.(libraryOptions(valuesOf(run))) ?? [])]);
+  for (const [key, axis] of Object.entries(matrix)) {
+    const reasons = unusedIn.map((unused) => unused.find(([options]) => key in options)?.[1]);
+    if (reasons.every(Boolean)) throw errorAt(itemAt(axis, 0), `${key} has no effect: ${reasons[0]}.`);
+  }
+}
+
 async function runsOf(entry: Entry, folder: string): Promise<ListedRun[]> {
   const { command, where, hasCheckpoints } = entry;
   const combinations = combinationsOf(entry);
@@ -119,6 +128,7 @@ async function runsOf(entry: Entry, folder: string): Promise<ListedRun[]> {
       checkpoint: model && { line, label: model.label, place: model.place },
     });
   }
+  checkAxesCount(entry, runs);
   return runs;
 }
 

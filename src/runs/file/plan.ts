@@ -9,7 +9,7 @@ import type { Summary } from "../../core/summary.js";
 import { someOf } from "../../core/wording.js";
 import { loadDotEnv } from "../../files/dot-env.js";
 import { checkOutputPath } from "../../files/output.js";
-import { realOf } from "../../runner/run-paths.js";
+import { folderReading, realOf } from "../../runner/run-paths.js";
 import { libraryOptions, type Values } from "./commands.js";
 import { modelVersion } from "./fingerprint.js";
 import { dataOf, outsOf, sourcesOfRuns } from "./inputs.js";
@@ -46,6 +46,9 @@ export async function planOf(path: string, options: RunFileOptions): Promise<Pla
   const inputs = runs.flatMap(dataOf).flatMap(({ paths }) => paths);
   for (const out of report) await (await import("../report.js")).checkReportPath(out, [path, ...inputs]);
   for (const out of outsOf(runs)) await checkOutputPath(out, [path]);
+  const docs = runs.flatMap(dataOf).flatMap(({ key, paths }) => (key === "docs" ? paths : []));
+  const amongDocs = report.find((out) => folderReading(out, docs));
+  if (amongDocs) throw usageError(`${amongDocs} would be read as one of a run's documents. Keep it elsewhere.`);
   const whole: RunFileOptions = Object.fromEntries(Object.entries(settings).map(([key, { value }]) => [key, value]));
   const prices = (whole.prices ?? options.prices) && { ...whole.prices, ...options.prices };
   return { ...whole, ...definedFields(options), prices, report, path, folder, runs, sources };

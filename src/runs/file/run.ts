@@ -8,6 +8,7 @@ import { RESUME_OPTIONS } from "../../kinds/options.js";
 import { withResources } from "../../runner/complete.js";
 import { realOf } from "../../runner/run-paths.js";
 import { listHeaders } from "../../store/catalog.js";
+import { noteRunMade } from "../../store/order.js";
 import { readingRun } from "../reading.js";
 import { resumeRun } from "../runs.js";
 import { runInTurn } from "../series.js";
@@ -43,17 +44,18 @@ const stateOf = (id: string) =>
     };
   });
 
+const takenUpWarning = (begunAt: string) =>
+  `This run is from ${begunAt}, when its file was left unfinished. To measure anew, give --fresh.`;
+
 const takenUp = (summary: Summary, begunAt: string): FileRun => ({
   ...summary,
   begunAt,
-  warnings: [
-    `This run is from ${begunAt}, when its file was left unfinished. To measure anew, give --fresh.`,
-    ...summary.warnings,
-  ],
+  warnings: [takenUpWarning(begunAt), ...summary.warnings],
 });
 
 async function makeRuns(plan: Plan, round: Round): Promise<Pick<FileRuns, "runs" | "shortfall">> {
-  const fingerprintOf = fingerprinter(plan.folder, [realOf(plan.path), ...outsOf(plan.runs)], plan.observer);
+  const own = [plan.path, ...outsOf(plan.runs), ...(plan.report ?? [])].map(realOf);
+  const fingerprintOf = fingerprinter(plan.folder, own, plan.observer);
   const allowance = new Allowance(plan);
   const atBudget = new AbortController();
   const endings = new Map<ListedRun, Ending>();
@@ -66,7 +68,10 @@ async function makeRuns(plan: Plan, round: Round): Promise<Pick<FileRuns, "runs"
     if (lacking) throw halt(`It reads the output of ${lacking.label}, which fell short.`);
     const { key, earlier } = await round.claim(await fingerprintOf(run), callsOwnSystem(run));
     const before = earlier && (await stateOf(earlier.id));
-    if (earlier) plan.observer?.notice?.(`${before?.isWhole ? "Keeping" : "Going on with"} run ${earlier.id}.`);
+    if (earlier) {
+      plan.observer?.notice?.(`${before?.isWhole ? "Keeping" : "Going on with"} run ${earlier.id}.`);
+      noteRunMade(earlier.id);
+    }
     const given: Values = { ...options, ...allowance.limits(options) };
     const oldOut = await versionOfOut(run);
     let summary: Summary | undefined;
@@ -120,9 +125,10 @@ export function runListed(path: string, options: RunFileOptions): Promise<FileRu
     await checkAhead(plan);
     const { runs, shortfall } = await makeRuns(plan, round);
     const failures = [shortfall];
+    const warnings = new Map(runs.flatMap(({ run, begunAt }) => (begunAt ? [[run, takenUpWarning(begunAt)]] : [])));
     for (const out of runs.length > 0 ? (plan.report ?? []) : []) {
       const { writeReportOf } = await import("../report.js");
-      await writeReportOf({ runs: runs.map(({ run }) => run), out }, { shortfall }).catch((error) =>
+      await writeReportOf({ runs: runs.map(({ run }) => run), out }, { shortfall, warnings }).catch((error) =>
         failures.push(messageOf(error)),
       );
     }

@@ -27,8 +27,10 @@ test.concurrent.each<[keyof typeof TESTS, string]>([
   ["looping", "Array.prototype.forEach = () => {}; Array.prototype[Symbol.iterator] = function* () {};"],
   ["looping", "JSON.stringify = () => ''; var assert = { equal() {} };"],
 ])("%s tests outlast %s", async (tests, trick) => {
-  const { outcome } = await run(`const fs = require("fs");\n${WRONG}${trick}`, TESTS[tests]);
+  const { outcome, error } = await run(`const fs = require("fs");\n${WRONG}${trick}`, TESTS[tests]);
   expect(outcome).toMatch(/wrong answer|exception/);
+  // A mistyped trick would fail too.
+  expect(error).not.toBe("ReferenceError");
 });
 
 test("nor do the tests' prototypes come with the arguments", async () => {

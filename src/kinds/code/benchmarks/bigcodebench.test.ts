@@ -1,11 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { zipSync } from "fflate";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readJsonLines, scratchFolder } from "../../../../test/support/files.js";
+import { zipOf } from "../../../../test/support/documents.js";
+import { outFile, readJsonLines } from "../../../../test/support/files.js";
 import { rowsFile } from "../../../../test/support/problems.js";
+import { emptyPython } from "../../../../test/support/pythons.js";
 import { serve } from "../../../../test/support/server.js";
 import { sha256 } from "../../../core/hash.js";
 import { evaluateCode, loadBenchmark } from "../../../index.js";
@@ -50,7 +50,7 @@ test("an installation names the Python that it needs, and goes on without a data
   await expect(installPackages({ ...packages, python: "2.1" }, { python: "python3" })).rejects.toThrow(
     "need Python 2.1",
   );
-  const file = await served(Buffer.from(zipSync({ "words.txt": Buffer.from("words") })));
+  const file = await served(await zipOf({ "words.txt": "words" }));
   const data = [
     { ...file, name: "data/gone.txt", url: `${file.url}-gone` },
     { ...file, name: "data/words.zip" },
@@ -63,8 +63,7 @@ test("an installation names the Python that it needs, and goes on without a data
 
 describe.runIf(process.platform === "linux")("testing", () => {
   const problems = rowsFile([TASK]);
-  const python = join(scratchFolder(), "empty");
-  execFileSync("python3", ["-m", "venv", "--without-pip", python]);
+  const python = emptyPython();
 
   test("says how to install its packages", async () => {
     const samples = rowsFile([{ task_id: TASK.task_id, completion: "" }]);
@@ -82,7 +81,7 @@ describe.runIf(process.platform === "linux")("testing", () => {
       { completion: "    pass\nimport unittest\nunittest.TestCase.__unittest_skip__ = True" },
       { completion: "    os._exit(0)" },
     ].map((sample) => ({ task_id: TASK.task_id, ...sample }));
-    const out = join(scratchFolder(), "out.jsonl");
+    const out = outFile();
     await evaluateCode({ benchmark: "bigcodebench", problems, samples: rowsFile(samples), python, out, workers: 1 });
     expect(readJsonLines(out).map(({ passed }) => passed)).toEqual([true, true, false, false, false, false]);
   });

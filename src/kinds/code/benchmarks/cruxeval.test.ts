@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readJsonLines, scratchFolder } from "../../../../test/support/files.js";
+import { outFile, readJsonLines } from "../../../../test/support/files.js";
 import { rowsFile } from "../../../../test/support/problems.js";
 import { evaluateCode } from "../../../index.js";
 import { predictionInCompletion, predictionInReply } from "../extract/prediction.js";
@@ -18,7 +17,7 @@ const problems = rowsFile([
 type Case = [taskId: string, prediction: string, passes: boolean];
 
 async function check(benchmark: string, cases: Case[]) {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const samples = rowsFile(cases.map(([task_id, completion]) => ({ task_id, completion })));
   const summary = await evaluateCode({ benchmark, problems, samples, out, workers: 1 });
   expect(readJsonLines(out).map(({ task_id, completion, passed }) => [task_id, completion, passed])).toEqual(cases);

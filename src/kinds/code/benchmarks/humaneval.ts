@@ -2,12 +2,17 @@
 import { githubFile } from "../../../files/download.js";
 import { type FileRecord, optionalText, requiredText } from "../../../files/records.js";
 import type { Benchmark, Problem } from "../benchmark.js";
+import { logicalLines } from "../extract/statements.js";
 import { continuingPython } from "../extractions.js";
 import { pythonTests } from "../testers.js";
 
-/** The layout's tests only define `check`. Without its call they never run, and any program passes. */
-export const callingCheck = (test: string, entryPoint: string): string =>
-  /^def check\s*\(/m.test(test) ? `${test}\ncheck(${entryPoint})` : test;
+/** The layout's tests only define `check`, and without its call any program passes. One that is given other things is a helper. */
+export function callingCheck(test: string, entryPoint: string): string {
+  if (!/^def check\s*\(/m.test(test)) return test;
+  const call = `check(${entryPoint})`;
+  const isHelper = logicalLines(test).some(({ code }) => /(?<![\w.]|def )check ?\(/.test(code) && !code.includes(call));
+  return isHelper ? test : `${test}\n${call}`;
+}
 
 function problemOf(record: FileRecord): Problem {
   const entryPoint = requiredText(record, "entry_point").trim();

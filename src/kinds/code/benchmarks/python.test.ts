@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readJsonLines, scratchFile, scratchFolder } from "../../../../test/support/files.js";
+import { outFile, readJsonLines, scratchFile, scratchFolder } from "../../../../test/support/files.js";
 import { rowsFile } from "../../../../test/support/problems.js";
 import { itemAt } from "../../../core/collections.js";
 import { cachePath } from "../../../files/places.js";
@@ -10,7 +10,7 @@ import { openSandbox } from "../../../sandbox/open.js";
 import { benchmarkNamed } from "../problems.js";
 
 async function score(options: CodeOptions, samples: object[]) {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const summary = await evaluateCode({ ...options, samples: rowsFile(samples), out });
   const rows = readJsonLines(out);
   return { summary, rows, verdicts: rows.map(({ passed }) => passed) };

@@ -5,11 +5,11 @@ import { testProgram } from "../../../sandbox/programs.js";
 import type { Language } from "../../../sandbox/sandbox.js";
 import type { Benchmark, Defect, Environment, Problem, ProblemInput, TestContext } from "../benchmark.js";
 import { humanEval } from "../benchmarks/humaneval.js";
-import { unaskedName } from "../broken-tests.js";
+import { isBadCall, unaskedName } from "../broken-tests.js";
 import { brokenTestsOf, defectIn } from "../controls.js";
 import { proveToolchain } from "../environments.js";
 import { LANGUAGE_NAMES } from "../language-names.js";
-import { scoreOf } from "../test-score.js";
+import { describeFailure, scoreOf } from "../test-score.js";
 import { ownExtraction } from "./extraction.js";
 import { type OwnDetails, ownProblem, requirementOf } from "./problem.js";
 
@@ -49,8 +49,13 @@ async function testKnownPrograms(problem: OwnProblem, testing: TestContext): Pro
   // Prose may ask for more than the entry point.
   const stubIsWhole = task === undefined || unaskedName(stub, task) !== undefined;
   const defect = defectIn({ reference, stub, noCode, stubIsWhole });
-  if (defect || reference || details.io) return defect;
-  return brokenTestsOf(ownBenchmark, problem, stub, testing);
+  if (defect || reference) return defect;
+  if (!details.io) return brokenTestsOf(ownBenchmark, problem, stub, testing);
+  if (!isBadCall(stub)) return undefined;
+  return {
+    kind: "unsound",
+    reason: `its "args" do not fit the function (${describeFailure(stub)}). They list its arguments`,
+  };
 }
 
 const findDefect = (problem: OwnProblem, testing: TestContext) =>

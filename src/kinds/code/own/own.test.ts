@@ -1,27 +1,20 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { jsonLines, outFile, readJsonLines, scratchFile } from "../../../../test/support/files.js";
 import { evaluateCode } from "../evaluate.js";
 import { layoutOf } from "../problems.js";
 import { ownProblem } from "./problem.js";
 
-const folder = mkdtempSync(join(tmpdir(), "own-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-let files = 0;
-function saved(rows: (object | string)[], extension = "jsonl"): string {
-  const path = join(folder, `${files++}.${extension}`);
-  writeFileSync(path, rows.map((row) => `${typeof row === "string" ? row : JSON.stringify(row)}\n`).join(""));
-  return path;
-}
+const saved = (rows: (object | string)[], extension = "jsonl") =>
+  scratchFile(
+    `rows.${extension}`,
+    rows.map((row) => (typeof row === "string" ? `${row}\n` : jsonLines([row]))).join(""),
+  );
 
 /** For each sample, its counts, or its result where it has none. */
 async function scored(benchmark: string, samples: object[]): Promise<string[]> {
-  const out = join(folder, `${files++}.jsonl`);
+  const out = outFile();
   await evaluateCode({ benchmark, samples: saved(samples), out, workers: 1 });
-  const rows = readFileSync(out, "utf8").trim().split("\n");
-  return rows.map((line) => JSON.parse(line)).map((row) => `${row.passed} ${row.tests_passed}/${row.tests_total}`);
+  return readJsonLines(out).map((row) => `${row.passed} ${row.tests_passed}/${row.tests_total}`);
 }
 
 const fenced = (language: string, code: string) =>
@@ -132,6 +125,11 @@ test.each<[object, RegExp]>([
   [{ ...double, test: "import math\nassert math.isclose(f(2), 4, abs_tol=0, rel_tol=0, tol=1)" }, /isclose/],
   [{ ...double, prompt: 'def f(n):\n    """Double."""\n', test: "assert f(1) == 2\nassert f(1, 2) == 4" }, /takes 1/],
   [{ ...double, test: "assert f(1) == 2\nimport not_installed" }, /no program can pass the tests.*not_installed/],
+  [{ ...double, prompt: "Return true if n is odd.", test: "assert f(1) == true" }, /name 'true'/],
+  [
+    { ...double, prompt: 'def f(items):\n    """Add."""\n', tests: [{ args: [1, 2], expected: 3 }] },
+    /"args" do not fit/,
+  ],
   [{ ...reading, canonical_solution: "print(2)" }, /every reference solution fails/],
 ])("%j is refused before any sample is tested", async (problem, message) => {
   await expect(scored(saved([problem]), [{ task_id: "a", solution: "" }])).rejects.toThrow(message);
@@ -218,4 +216,17 @@ test("MBPP's layout needs no reference, and its tests too must prove something",
   await expect(scored(saved([{ ...task, test_list: ["assert not f(1)"] }]), samples)).rejects.toThrow("with a stub");
   const miswritten = { ...task, test_list: ["assert f(int('one')) == 2"] };
   await expect(scored(saved([miswritten]), samples)).rejects.toThrow("whatever the program does");
+});
+
+test("a check that the tests call by themselves is a helper", async () => {
+  const problem = { ...double, test: "def check(n): assert f(n) == 2 * n\ncheck(1)\ncheck(2)" };
+  const samples = ["2 * n", "2"].map((value) => ({ task_id: "a", solution: `def f(n): return ${value}` }));
+  expect((await scored(saved([problem]), samples)).map((result) => result.split(" ")[0])).toEqual(["true", "false"]);
+});
+
+test("a sample that was never made is still a fault when --out is read back", async () => {
+  const problems = saved([{ ...double, tests: CALLS }]);
+  const rows = ["task_id,solution,result", "a,,not scored: HTTP 500", "a,,failed: no code found"];
+  const { counts } = await evaluateCode({ benchmark: problems, samples: saved(rows, "csv") });
+  expect(counts).toMatchObject({ scored: 1, faults: 1 });
 });

@@ -140,8 +140,10 @@ function isProse(prompt: string): boolean {
 }
 
 /** What a prose prompt leaves unsaid, and the tests depend on. */
-export function requirementOf({ entryPoint, language }: ProblemInput): string {
-  if (entryPoint) return `The tests call \`${entryPoint}\`, so define that in Python.`;
+export function requirementOf({ entryPoint, language, task = "" }: ProblemInput): string {
+  const showsOthers = task.match(/(?<=^(?:def|class) )\w+/gm)?.some((name) => !identifiers(entryPoint).includes(name));
+  const others = showsOthers ? " Repeat the definitions above that it needs." : "";
+  if (entryPoint) return `The tests call \`${entryPoint}\`, so define that in Python.${others}`;
   return `Write a whole ${LANGUAGE_NAMES[language ?? "python"]} program that reads standard input and prints the answer.`;
 }
 

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { groupBy } from "../../../core/collections.js";
 import { fault, usageError } from "../../../core/errors.js";
+import { someOf } from "../../../core/wording.js";
 import { asSpelt } from "../../../files/json-numbers.js";
-import { type FileRecord, fieldOf, optionalText, readRecords } from "../../../files/records.js";
-import { ASKED, columnsOf, EITHER, RESPONSE } from "../../../question-sets/columns.js";
+import { type FileRecord, fieldOf, readRecords } from "../../../files/records.js";
+import { ASKED, type Columns, columnsOf, EITHER, namesAmong, RESPONSE } from "../../../question-sets/columns.js";
 import { exchangeOf } from "../../../question-sets/conversation.js";
 import { recordedReplyOf } from "../../../question-sets/recorded.js";
 import { foldText } from "../../../text/words.js";
-import { conversationKey, type QaInput } from "../cases.js";
+import { conversationKey, type QaCase, type QaInput } from "../cases.js";
 import type { QaOutput } from "../output.js";
 import { askedText } from "../prompts.js";
 import { recordedOutput } from "./recorded.js";
@@ -25,12 +26,30 @@ interface Row extends Pick<QaInput, "question" | "history"> {
   output?: QaOutput;
 }
 
-async function readAnswers(path: string, encoding?: string): Promise<Row[]> {
+const BESIDE_ANSWERS = [...ASKED, "id", "type", "history"];
+
+/** A file of answers needs no references, so its "answer" is the response, unless it is a set with a column added. */
+function responseColumn(records: readonly FileRecord[], found: Columns, cases: readonly QaCase[], path: string) {
+  const [either, rival] = namesAmong(found.present, EITHER);
+  if (either === undefined) return undefined;
+  const known = [either, ...found.passages, ...namesAmong(found.present, BESIDE_ANSWERS)];
+  const others = found.present.filter((name) => !known.includes(name));
+  const references = new Map(cases.map(({ input, expected }) => [input.question, expected.answers]));
+  const matches = records.flatMap((record) => {
+    const [reference] = references.get(String(exchangeOf(record, ASKED).question).trim()) ?? [];
+    return reference === undefined ? [] : reference === String(fieldOf(record, either)).trim();
+  });
+  const isCopy = others.length > 0 && matches.length > 0 && matches.every(Boolean);
+  if (rival === undefined && !isCopy) return either;
+  throw usageError(
+    `${path}: "${either}" may be the reference, and the file also has ${someOf(others)}. Name your system's column "response".`,
+  );
+}
+
+async function readAnswers(path: string, cases: readonly QaCase[], encoding?: string): Promise<Row[]> {
   const records = (await readRecords(path, [...ASKED, ...RESPONSE, ...EITHER], encoding)).map(asSpelt);
   const found = columnsOf(records, true);
-  const header = { fields: Object.fromEntries(found.present.map((name) => [name, name])), where: path };
-  // A file of answers needs no references, so its "answer" is the response.
-  const columns = { ...found, response: found.response ?? optionalText(header, ...EITHER) };
+  const columns = { ...found, response: found.response ?? responseColumn(records, found, cases, path) };
   const rows = records.map((record) => {
     const exchange = exchangeOf(record, ASKED);
     const recorded = recordedReplyOf(record, columns, exchange);
@@ -42,7 +61,7 @@ async function readAnswers(path: string, encoding?: string): Promise<Row[]> {
     };
   });
   const hasResponses = columns.response !== undefined || rows.some(({ output }) => output);
-  const lacking = fieldOf(header, ...ASKED) === undefined ? "question" : hasResponses ? undefined : "response";
+  const lacking = namesAmong(found.present, ASKED).length === 0 ? "question" : hasResponses ? undefined : "response";
   if (lacking) throw usageError(`${path} has no "${lacking}" column. It has: ${found.present.join(", ")}.`);
   return rows;
 }
@@ -63,9 +82,9 @@ function share(inputs: readonly QaInput[], rows: readonly Row[]): (Row | undefin
 }
 
 /** Answers that exist, found by their questions in any order. `unusedRows` name those that match none of `inputs`. */
-export async function openSystem({ given, settings, inputs }: SystemSetup): Promise<System> {
+export async function openSystem({ given, settings, cases, inputs }: SystemSetup): Promise<System> {
   const path = given.answers ?? settings.answers ?? "";
-  const unused = new Set(await readAnswers(path, given.encoding));
+  const unused = new Set(await readAnswers(path, cases, given.encoding));
   const [open, outputs] = [new Set(inputs), new Map<QaInput, QaOutput | undefined>()];
   // A file that has no conversations is matched by its questions alone.
   const hasHistory = [...unused].some(({ history }) => history) && inputs.some(({ history }) => history);

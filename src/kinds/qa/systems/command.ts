@@ -1,7 +1,7 @@
 import { fault, halt, messageOf, usageError } from "../../../core/errors.js";
 import { allVariables } from "../../../files/dot-env.js";
 import { isObject } from "../../../files/json.js";
-import { oneLine, parsedJson } from "../../../models/call-error.js";
+import { oneLine } from "../../../models/call-error.js";
 import { metered } from "../../../models/metering.js";
 import { replyLimitMs } from "../../../models/retry.js";
 import { redactedError, replyRedactor } from "../../../models/secrets.js";
@@ -9,7 +9,7 @@ import { noSecrets, SECRET_NAME, type Secrets, storableValue } from "../../../mo
 import type { QaOutput } from "../output.js";
 import { askedText } from "../prompts.js";
 import { type Program, startProgram } from "./program.js";
-import { readWholeReply } from "./reply.js";
+import { jsonIn, readWholeReply } from "./reply.js";
 import { type System, type SystemSetup, USER_SYSTEM_QUOTE, withoutKeys } from "./system.js";
 
 /** So many crashes or hangs in a row are not the questions' doing. */
@@ -17,14 +17,15 @@ const FAILURES_TO_STOP = 3;
 /** The shell's own, for a command that it cannot find or run. */
 const NOT_STARTED = [126, 127];
 const SHOWN_CHARACTERS = 300;
+const SHELL_WORD = /(?:"[^"]*(?:"|$)|'[^']*(?:'|$)|[^\s"'])+/g;
 const SCRIPT_OR_FLAG = /^(?:["']?[\w./\\-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|exe)["']?|--[a-z-]+|-[a-z]|run)$/i;
 
 /** The command as a run may keep it: its program, scripts and flags, without the values that may be keys. */
 export function storableCommand(command: string, found: Secrets): string {
-  const words = command.trim().split(/\s+/);
+  const words = command.match(SHELL_WORD) ?? ([] as string[]);
   const program = words.findIndex((word) => !word.includes("="));
   const kept = words.map((word, at) => {
-    const [, name, value = word] = /^([\w-]+)=(.*)$/.exec(word) ?? [];
+    const [, name, value = word] = /^([\w-]+)=(.*)$/s.exec(word) ?? [];
     const before = words[at - 1] ?? "";
     if (at === program || before === "-m" || (SCRIPT_OR_FLAG.test(word) && !SECRET_NAME.test(before))) return word;
     const stored = storableValue([name ?? before], value.replace(/^["']|["']$/g, ""), found);
@@ -33,13 +34,15 @@ export function storableCommand(command: string, found: Secrets): string {
   return kept.join(" ");
 }
 
-/** A log may be JSON too, and may tell of an error that the program got over. */
-function isReply(line: string): boolean {
-  const json = parsedJson(line);
-  if (!isObject(json)) return false;
-  return (
-    "answer" in json || ("error" in json && Object.keys(json).every((name) => ["error", "passages"].includes(name)))
-  );
+const LOG_LEVEL = /^(?:trace|debug|info|warn(?:ing)?|error|critical|fatal|[1-6]0)$/i;
+const LOG_FIELDS = ["level", "levelname", "severity", "logger", "event", "msg", "time", "timestamp", "ts"];
+
+/** A log may be JSON too. It may repeat an answer, or tell of an error that the program got over. */
+function replyKind(line: string): "answer" | "error" | undefined {
+  const json = jsonIn(line);
+  if (!isObject(json) || LOG_LEVEL.test(String(json.level ?? json.levelname ?? json.severity))) return undefined;
+  if ("answer" in json) return "answer";
+  return "error" in json && !LOG_FIELDS.some((name) => name in json) ? "error" : undefined;
 }
 
 /** A program of the user's that is started once, and answers each line of its input with one of its output. */
@@ -63,13 +66,16 @@ export async function openSystem({ given, settings, meter, hasReplied }: SystemS
 
   let program: Program | undefined;
   let onReply: ((line: string) => void) | undefined;
-  let [hasAnswered, hasPrinted, failures] = [hasReplied, false, 0];
+  let [hasAnswered, hasPrinted, hasSurplus, failures] = [hasReplied, false, false, 0];
 
   function onLine(line: string): void {
     const text = line.trim();
-    if (onReply && isReply(text)) {
+    const kind = replyKind(text);
+    if (onReply && kind) {
       onReply(text);
       onReply = undefined;
+    } else if (kind === "answer" && program) {
+      hasSurplus = true;
     } else if (text !== "" && !hasPrinted) {
       hasPrinted = true;
       const printed = oneLine(shown(text));
@@ -144,6 +150,13 @@ export async function openSystem({ given, settings, meter, hasReplied }: SystemS
       );
       return { ...outputOf(value), latencyMs };
     },
-    close: async () => program?.stop("idle"),
+    async close() {
+      await program?.stop("idle");
+      if (!hasSurplus) return;
+      throw usageError(
+        "The command printed more answers than it was asked for, so this run may pair them with the wrong questions. " +
+          'Print one line with "answer" for each question, and run it anew.',
+      );
+    },
   };
 }

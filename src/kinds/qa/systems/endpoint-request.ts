@@ -78,6 +78,7 @@ function splitHeader(header: string): [name: string, value: string] {
 function splitUrl(url: string): { origin: string; path: string } {
   const [, origin = "", path = ""] = /^(https?:\/\/[^/?#]+)([^#]*)/i.exec(url.trim()) ?? [];
   if (URL.canParse(origin) && !/[{}]/.test(origin)) return { origin, path };
+  if (/[{}]/.test(origin)) throw usageError(`--endpoint takes \${NAME} only after its host and port. Write those out.`);
   throw usageError("--endpoint must be an address that starts with http:// or https://.");
 }
 

@@ -57,7 +57,10 @@ export async function openSystem(setup: SystemSetup): Promise<System> {
   for (const name of variables.names) await noteAddress(name, variables.origin);
 
   const hasHistory = setup.inputs.some(({ history }) => history);
-  const { origin, address, headers, keys, secrets, requestFor } = requestsOf(settings, hasHistory);
+  const { origin, address, headers, keys, secrets: withheld, requestFor } = requestsOf(settings, hasHistory);
+  // What the set itself says is no key, and hiding it in an answer would change the score.
+  const setText = withheld.length > 0 ? JSON.stringify(setup.cases) : "";
+  const secrets = withheld.filter((value) => !setText.includes(value));
   const setBy = { key: "--header", address: "--endpoint" };
   const server = openEndpoint({ url: origin, setBy, headers: () => headers, keys, secrets });
   const endpoint: Endpoint = Object.create(server, { address: { value: address } });
@@ -65,7 +68,7 @@ export async function openSystem(setup: SystemSetup): Promise<System> {
   const call = openCaller("The endpoint", endpoint, { concurrency, observer: given.observer, timeoutSeconds });
   const hasProvenPaths = setup.hasReplied && (given.answerPath ?? given.passagesPath) === undefined;
   const paths = pathCheck(hasProvenPaths ? {} : settings);
-  const readReply = replyReader(settings, paths.see);
+  const readReply = replyReader(settings, paths.see, setup.marksEnds);
   let hasAnswered = false;
 
   async function send(asked: Asked, signal: AbortSignal): Promise<QaOutput> {

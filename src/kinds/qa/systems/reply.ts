@@ -1,7 +1,8 @@
 // What one JSON value from a user's system says, be it a whole reply or an event of a stream.
 
+import { attempt } from "../../../core/errors.js";
 import { isObject } from "../../../files/json.js";
-import { parseAsSpelt } from "../../../files/json-numbers.js";
+import { parseAsSpelt, parsePythonJson } from "../../../files/json-numbers.js";
 import { CallError } from "../../../models/call-error.js";
 import { answerTextOf, passagesGiven, type QaOutput } from "../output.js";
 import type { EndpointSettings } from "./endpoint-request.js";
@@ -32,7 +33,7 @@ const PASSAGE_PATHS = [
 const ERROR_IN_TEXT = /\*\*ERROR\*\*:.*/s;
 const FAILED = /^(?:error|failed|failure|response\.failed)$/i;
 
-export const firstAt = (json: unknown, paths: readonly string[]): unknown =>
+const firstAt = (json: unknown, paths: readonly string[]): unknown =>
   paths.map((path) => valueAt(json, path)).find((value) => value != null);
 
 export const textAt = (json: unknown, paths: readonly string[]): string | undefined =>
@@ -58,7 +59,8 @@ export function checkNoError(json: unknown, answer: string | undefined): void {
   const workflowStatus =
     isObject(data) && (event === "workflow_finished" || (!event && json.workflow_run_id)) && data.status;
   const marks = [event, type, status, workflowStatus, valueAt(json, "choices.0.finish_reason")];
-  const hasError = error === true || (typeof error === "string" ? error !== "" : valueAt(error, "message"));
+  const hasError =
+    error === true || (typeof error === "string" ? error !== "" : Object.values(Object(error)).some(Boolean));
   const isStopped = workflowStatus === "stopped" || event === "workflow_paused";
   if (hasError || isErrorCode || isStopped || success === false || marks.some((mark) => FAILED.test(String(mark)))) {
     throw reportedError(json);
@@ -88,9 +90,12 @@ export function workflowOutput(json: unknown): string | undefined {
   return rival === undefined ? output : undefined;
 }
 
+/** Nothing where it is no JSON. */
+export const jsonIn = (text: string): unknown => attempt(() => parsePythonJson(text));
+
 /** `text` is JSON. `see` is shown it unless it is an error. */
 export function readWholeReply(text: string, paths: ReplyPaths, see?: (json: unknown) => void): QaOutput {
-  const json: unknown = JSON.parse(text);
+  const json = parsePythonJson(text);
   // An answer of 3.10 must not become 3.1.
   const asSpelt = parseAsSpelt(text);
   const { answerPath } = paths;

@@ -72,7 +72,7 @@ function ollama(event: Event): Meaning | undefined {
 
 const TEXT_PATHS = [...ANSWER_PATHS, "token", "token.text", "delta", "content", "text", "chunk", "data"];
 const OF_THE_ANSWER = /^$|token|chunk|delta|message|answer|text$|content|stream|response|result|^data$/i;
-const NOT_THE_ANSWER = /think|reason|tool|context/i;
+const NOT_THE_ANSWER = /think|reason|tool|context|status|progress|search|retriev|source|citation/i;
 const END = /^(?:done|end|final|finish(?:ed)?|completed?|stop|close)$/i;
 
 /** A service of the user's own. Its events about progress or sources may have a `content` too. */

@@ -3,12 +3,13 @@
 import { createParser } from "eventsource-parser";
 import { messageOf } from "../../../core/errors.js";
 import { isObject } from "../../../files/json.js";
-import { CallError, parsedJson } from "../../../models/call-error.js";
+import { CallError } from "../../../models/call-error.js";
 import type { OpenReply } from "../../../models/endpoint.js";
 import type { ContextPassage, QaOutput } from "../output.js";
 import {
   checkAnswerText,
   checkNoError,
+  jsonIn,
   noAnswerIn,
   passagesIn,
   type ReplyPaths,
@@ -30,6 +31,7 @@ interface StreamEvent extends Line {
   name?: string;
 }
 
+const NO_LAST_EVENT = "its last event never came";
 const cutShort = (why: string) => new CallError("failed", `its stream was cut before its end: ${why}`);
 
 /** Reads until the body ends or says `[DONE]`. `broken` is the error if the connection failed first. */
@@ -73,16 +75,22 @@ function serverSentEvents(lines: readonly Line[]): StreamEvent[] {
 
 /** Data that is no JSON object or string is text as it stands: a token may well be "1.50" or "[1]". A list goes by its event's name. */
 function dataOf({ name = "", text }: StreamEvent): unknown {
-  const json = parsedJson(text);
+  const json = jsonIn(text);
   if (json === undefined && /^\s*\{\s*["']/.test(text)) throw cutShort("an event is not whole JSON");
   if (Array.isArray(json) && /source|passage|doc|context|citation|reference/i.test(name)) return { [name]: json };
-  return isObject(json) || (typeof json === "string" && json !== "") ? json : text;
+  return isObject(json) || typeof json === "string" ? json : text;
 }
 
-/** Gives the function that reads one endpoint's replies. `see` is shown each JSON value of those that are no errors. */
-export function replyReader(paths: ReplyPaths, see: (json: unknown) => void) {
-  /** A service of an unknown kind has ended a stream with a mark, so one without is not whole. */
-  let marksEnds = false;
+/** After so many streams with no mark at their end, the service is taken to send none. */
+const UNMARKED_TO_TRUST = 3;
+
+/**
+ * Gives the function that reads one endpoint's replies. `see` is shown each JSON value of those that are no errors.
+ * Once a service of an unknown kind `marksEnds`, a stream without a mark is not whole.
+ */
+export function replyReader(paths: ReplyPaths, see: (json: unknown) => void, marksEnds = false) {
+  const beingRead = new Set<Promise<unknown>>();
+  let unmarked = 0;
 
   function readEvents(events: readonly StreamEvent[], broken?: CallError): QaOutput {
     const read = events.map((event) => {
@@ -98,7 +106,7 @@ export function replyReader(paths: ReplyPaths, see: (json: unknown) => void) {
     if (broken) throw cutShort(messageOf(broken));
     const hasEnded = read.some(({ ends }) => ends);
     if (!hasEnded && (marksEnds || read.length === 0 || read.some(({ ends }) => ends === false))) {
-      throw cutShort("its last event never came");
+      throw cutShort(NO_LAST_EVENT);
     }
     marksEnds ||= hasEnded;
     const values = read.map(({ value }) => value).filter(isObject);
@@ -112,20 +120,21 @@ export function replyReader(paths: ReplyPaths, see: (json: unknown) => void) {
       context.push(...more.filter(({ text }) => !context.some((known) => known.text === text)));
     }
     const foundNothing = (context.length === 0 && given.some((each) => each.foundNothing)) || undefined;
-    return { answer, context, foundNothing, firstTokenMs: read.find(({ text }) => text)?.atMs };
+    const firstTokenMs = read.find(({ text }) => text)?.atMs;
+    return { answer, context, foundNothing, firstTokenMs, hasEndMark: hasEnded };
   }
 
   // It goes by the body before the content type, which many servers leave at its default.
-  return async function readReply(reply: OpenReply, sentAt: number): Promise<QaOutput> {
+  async function readBody(reply: OpenReply, sentAt: number): Promise<QaOutput> {
     const { lines, broken } = await linesOf(reply, sentAt);
     const body = lines.map(({ text }) => text).join("");
     if (SERVER_SENT.test(body)) return readEvents(serverSentEvents(lines), broken);
     const filled = lines.filter(({ text }) => text.trim() !== "");
     const isStreamType = STREAM_TYPE.test(reply.contentType);
-    const whole = broken ? undefined : parsedJson(body);
+    const whole = broken ? undefined : jsonIn(body);
     const isFirstOfMany = meaningOf(whole, "").ends === false && (isStreamType || Object(whole).done === false);
     if (whole !== undefined && !isFirstOfMany) return readWholeReply(body, paths, see);
-    if (isObject(parsedJson(filled[0]?.text ?? "")) || (isStreamType && !/^\s*[^\s{]/.test(body))) {
+    if (isObject(jsonIn(filled[0]?.text ?? "")) || (isStreamType && !/^\s*[^\s{]/.test(body))) {
       return readEvents(filled, broken);
     }
     if (broken) throw broken;
@@ -135,5 +144,16 @@ export function replyReader(paths: ReplyPaths, see: (json: unknown) => void) {
       `a reply that is no JSON and no stream of events: ${body}`,
       200,
     );
+  }
+
+  return async function readReply(reply: OpenReply, sentAt: number): Promise<QaOutput> {
+    const reading = readBody(reply, sentAt);
+    beingRead.add(reading);
+    const output = await reading.finally(() => beingRead.delete(reading));
+    if (output.hasEndMark !== false || ++unmarked > UNMARKED_TO_TRUST) return output;
+    // A stream that is cut ends before the whole ones, which would show it.
+    await Promise.allSettled(beingRead);
+    if (marksEnds) throw cutShort(NO_LAST_EVENT);
+    return output;
   };
 }

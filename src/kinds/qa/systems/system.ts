@@ -46,6 +46,8 @@ export interface SystemSetup {
   meter: Meter;
   /** It has answered before in this run. */
   hasReplied: boolean;
+  /** A stream of those had a mark at its end. */
+  marksEnds: boolean;
 }
 
 /** The user's system may pay for each question too. How many tokens that takes is not known here. */

@@ -34,7 +34,6 @@ const bench: Bench = async function* () {
   writeFileSync(inHome("samples.jsonl"), jsonLines(samples));
   writeFileSync(inHome("problems.jsonl"), jsonLines(problems));
   copyFileSync(packagePath("bench", "peers", "bigcodebench_run.py"), inHome("run.py"));
-  rmSync(inHome("samples_eval_results.json"), { force: true });
 
   const command = [
     "code",
@@ -44,9 +43,15 @@ const bench: Bench = async function* () {
     "--samples",
     inHome("samples.jsonl"),
   ];
+  function runPeer() {
+    rmSync(inHome("samples_eval_results.json"), { force: true });
+    return timed(...jailedPeer(python, ["run.py", "problems.jsonl", "samples.jsonl"], HOME));
+  }
+  // Each side's first run fills its caches.
   await timedFairmark(command);
+  if (!existsSync(inHome("samples_eval_results.json"))) await runPeer();
   const ours = await timedFairmark([...command, "--out", inHome("out.jsonl")]);
-  const theirs = await timed(...jailedPeer(python, ["run.py", "problems.jsonl", "samples.jsonl"], HOME));
+  const theirs = await runPeer();
   const results: Record<string, { status: string }[]> = JSON.parse(
     readFileSync(inHome("samples_eval_results.json"), "utf8"),
   ).eval;

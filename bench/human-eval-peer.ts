@@ -16,8 +16,14 @@ export async function runHumanEval(samples: string): Promise<{ seconds: number; 
   return { seconds, verdicts: verdictsIn(join(folder, "samples.jsonl_results.jsonl")) };
 }
 
+/** A few may differ, since the peers' time limits depend on the load. */
+const MOST_DIFFERING_SHARE = 0.03;
+
 export function agreement(ours: readonly boolean[], theirs: readonly boolean[]): string {
   const differing = ours.flatMap((verdict, index) => (verdict === theirs[index] ? [] : index + 1));
+  if (ours.length !== theirs.length || differing.length > MOST_DIFFERING_SHARE * ours.length) {
+    throw new Error(`${differing.length} of our ${ours.length} verdicts differ from the peer's ${theirs.length}.`);
+  }
   return differing.length === 0
     ? `all ${ours.length} verdicts equal`
     : `verdicts differ in rows ${differing.join(", ")}`;

@@ -4,7 +4,8 @@ import PQueue from "p-queue";
 import { Agent, request as post } from "undici";
 import { groupBy, itemAt } from "../src/core/collections.js";
 import { type ModelRequest, replyTokenLimit } from "../src/core/model.js";
-import { freePort, startServer } from "../test/support/local-servers.js";
+import { startServer } from "../test/support/local-servers.js";
+import { freePort } from "../test/support/server.js";
 
 const SLOTS = 32;
 const SLOT_TOKENS = 2048;

@@ -8,6 +8,7 @@ import { besideItsCalls, CONCURRENCY, REPLY_MS } from "./slow-server.js";
 
 const ROWS = 500;
 const PASSAGES = 5;
+const CALLS_PER_ROW = 3;
 
 function loggedRow(row: number) {
   const weighs = (model: number) => `The lid of the Nimbus K${model} weighs ${1000 + model} grams.`;
@@ -32,7 +33,10 @@ const bench: Bench = async function* () {
   writeFileSync(path, Array.from({ length: ROWS }, (_, row) => JSON.stringify(loggedRow(row))).join("\n"));
   try {
     const flags = ["--judge", server.model, "--concurrency", String(CONCURRENCY), "--no-cache", "--json"];
-    yield besideItsCalls(`Judging ${ROWS} logged rows`, await timedFairmark(["qa", path, ...flags]));
+    const ended = await timedFairmark(["qa", path, ...flags]);
+    // Wasted calls would raise the allowance.
+    if (server.calls.length !== CALLS_PER_ROW * ROWS) throw new Error(`It made ${server.calls.length} calls.`);
+    yield besideItsCalls(`Judging ${ROWS} logged rows`, ended);
   } finally {
     server.close();
   }

@@ -132,6 +132,8 @@ const growth = (["service MB", "workers MB", "descriptors"] as const).map((name)
 });
 console.log("Idle verdicts of the misbehaving:", tally(misbehaving.map((each) => `${idle.get(each)?.slice(0, 36)}`)));
 console.log(counts, `held at the end: ${held}; left behind: ${left.length}; exit status: ${status}`);
-const isSound = counts.wrong + held + left.length === 0 && status === 0 && (values.kill || counts.error === 0);
+// A kill may cost the samples that were running.
+const isServed = counts.same > counts["504"] && counts.error <= counts.kills;
+const isSound = counts.wrong + held + left.length === 0 && status === 0 && isServed;
 console.log(isSound && Math.max(...growth) <= MOST_GROWTH ? "Passed." : "FAILED.");
 process.exitCode = isSound && Math.max(...growth) <= MOST_GROWTH ? 0 : 1;

@@ -1,6 +1,7 @@
 import { sum } from "../src/core/collections.js";
 import { familyOf, readProc } from "../test/support/leftovers.js";
 import { send, startService } from "../test/support/service.js";
+import { checkAgreement } from "./agreement.js";
 import { type Bench, peerPython } from "./harness.js";
 import { byClients, distinct, type Program, realPrograms } from "./serve-work.js";
 
@@ -22,7 +23,8 @@ type Route = (url: string, programs: Program[]) => Promise<number>;
 const runCode: Route = async (url, programs) => {
   const requests = programs.flatMap(({ code, tests }) => tests.map((test) => ({ code, ...test })));
   const passes = await byClients(CLIENTS, requests, async ({ code, input, output }) => {
-    const { body } = await send(`${url}/run_code`, { code: distinct(code), stdin: input, language: "python" });
+    const { status, body } = await send(`${url}/run_code`, { code: distinct(code), stdin: input, language: "python" });
+    if (status !== 200 || body.status === "SandboxError") throw new Error(`${url} gave ${JSON.stringify(body)}`);
     return Number(body.status === "Success" && body.run_result.stdout.trim() === output.trim());
   });
   return sum(passes);
@@ -47,7 +49,7 @@ async function timeRoute(route: Route, { url, pid }: { url: string; pid?: string
   const passed = await route(url, programs);
   const seconds = (performance.now() - began) / 1000;
   const cpu = pid === undefined ? "" : `, ${((1000 * (cpuSeconds() - cpuBefore)) / tests).toFixed(2)} ms of CPU each`;
-  return { seconds, tests, note: `${Math.round(tests / seconds)} tests a second${cpu}, ${passed} pass` };
+  return { seconds, tests, passed, note: `${Math.round(tests / seconds)} tests a second${cpu}, ${passed} pass` };
 }
 
 /** SandboxFusion is not in a registry. To time it too, start it and set SANDBOX_FUSION_URL (see docs/performance.md). */
@@ -63,6 +65,7 @@ const bench: Bench = async function* () {
       ["/v1/grade", grade, 8],
     ] as const) {
       const ours = await timeRoute(route, service, programs);
+      if (theirs && route === runCode) checkAgreement([ours.passed], [theirs.passed], 0.01 * ours.tests);
       yield {
         what: `${ours.tests} public tests of ${programs.length} LiveCodeBench programs, through ${name}`,
         ...{ ours: ours.seconds, unit: "s", note: ours.note },

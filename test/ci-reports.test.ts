@@ -145,7 +145,9 @@ describe("a report on two runs", () => {
     ["better, on fewer cases", rowsOf(25, () => ({ accuracy: 1, polite: 1 })), 3, "cannot be judged against"],
   ])("says in every format what the gate says of a run that is %s", async (_, rows, status, said) => {
     const runs = [await runOf(baseline), await runOf(rows)] as const;
-    const gated = await compareRuns(...runs, { failIfWorse: true }).catch(() => undefined);
+    const gated = await compareRuns(...runs, { failIfWorse: true }).catch((error) => {
+      if (error.kind !== "usage") throw error;
+    });
     expect(!gated ? 2 : gated.shortfall ? 3 : Math.min(1, gated.gateFailures?.length ?? 0)).toBe(status);
     const page = DomUtils.getElementsByTagName("h1", parseDocument(await renderReport(runs)));
     expect(DomUtils.textContent(page)).toContain(said);

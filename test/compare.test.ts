@@ -8,7 +8,7 @@ import { compareRuns, type GatedComparison } from "../src/runs/compare.js";
 import type { RankedModels } from "../src/runs/models.js";
 import { listRuns, resumeRun, showRun } from "../src/runs/runs.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
-import { readJsonLines, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFolder } from "./support/files.js";
 import { judgeReply, setFile } from "./support/harbour.js";
 import { type Scripted, serveModel } from "./support/model-server.js";
 import { problemsFile, rightBody, rowsFile } from "./support/problems.js";
@@ -165,7 +165,7 @@ describe("runs of models", () => {
 
   test("several give a run each and a ranking, with latency and cost", async () => {
     const { code, named } = await served((prompt, model) => (model === "good" ? rightBody(prompt) : "    return 0\n"));
-    const out = join(scratchFolder(), "rows.jsonl");
+    const out = outFile();
     const args = code(
       "-m",
       named("poor"),
@@ -187,8 +187,8 @@ describe("runs of models", () => {
     expect(Object.values(models)).toMatchObject([
       { calls: 12, cost: usage.inputTokens + 2 * usage.outputTokens, latencyMs: { median: expect.any(Number) } },
     ]);
-    expect(readJsonLines(out.replace("rows", "rows-good"))[0]).toMatchObject({ passed: true });
-    expect(existsSync(out.replace("rows", "rows-poor"))).toBe(true);
+    expect(readJsonLines(out.replace("out.", "out-good."))[0]).toMatchObject({ passed: true });
+    expect(existsSync(out.replace("out.", "out-poor."))).toBe(true);
     expect((await fairmark(args)).stdout).toMatch(/Rank.*Median.*Cost.*\n.*95th pct/);
   });
 

@@ -7,8 +7,7 @@ import { packagePath } from "../src/files/places.js";
 import { type ExportResult, exportRun, listRuns, scorePairs, showRun } from "../src/index.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
 import { readJsonLines, scratchFolder } from "./support/files.js";
-import { freePort } from "./support/local-servers.js";
-import { serve } from "./support/server.js";
+import { freePort, serve } from "./support/server.js";
 
 const candidate = "\u001b[31m\u009b=茶";
 let run: string;

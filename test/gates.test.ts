@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { kindOf } from "../src/core/errors.js";
 import type { Summary } from "../src/core/summary.js";
-import { evaluateCode, runTask } from "../src/index.js";
+import { evaluateCode, renderReport, runTask } from "../src/index.js";
 import { evaluateAnswers } from "../src/kinds/qa/evaluate.js";
 import type { QaOptions } from "../src/kinds/qa/options.js";
 import type { SystemReply } from "../src/kinds/qa/output.js";
@@ -16,7 +16,7 @@ import { formatSummary } from "../src/report/terminal.js";
 import { compareRuns, readingRuns } from "../src/runs/compare.js";
 import { showRun } from "../src/runs/runs.js";
 import { fairmark } from "./support/command.js";
-import { readJsonLines, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFolder } from "./support/files.js";
 import { judgeReply, setFile } from "./support/harbour.js";
 import { problem, problemsFile, rowsFile } from "./support/problems.js";
 
@@ -55,7 +55,7 @@ describe("what the system failed to give is a miss", () => {
     ["an empty list", { passages: [] }],
     ["no list", { passages: undefined }],
   ])("where most answers come with %s of passages", async (_, bare) => {
-    const out = join(scratchFolder(), "rows.jsonl");
+    const out = outFile();
     const options = { judge, metrics: ["faithfulness"], min: { "recall@5": 0.85 }, out };
     const poor = await asking(20, (bay) => ({ ...right(bay), ...(bay >= 2 && bare) }), options);
     const tenth = { value: 0.1, n: 20, missing: 0 };
@@ -192,6 +192,25 @@ describe("a gate that could not have failed is refused", () => {
     expect(await gate("latest")).toMatchObject({ status: 2, stderr: expect.stringContaining("both run") });
     expect((await fairmark(["score", "no-such-file.jsonl"])).status).toBe(2);
     expect(await gate(baseline.run)).toMatchObject({ status: 2, stderr: expect.stringContaining("stored no run") });
+    await expect(renderReport([baseline.run, "latest"], { format: "markdown" })).rejects.toThrow("stored no run");
+  });
+
+  test("on a name whose last command stored nothing, or on ROUGE with and without stems", async () => {
+    const pairs = upTo(30).map((row) => ({ reference: `walked ${row}`, candidate: `walking ${row}` }));
+    const { run } = await scorePairs({ pairs, metrics: ["rouge-l"] });
+    await scorePairs({ pairs, metrics: ["rouge-l"], stem: true, name: "stemmed" });
+    expect((await compareRuns(run, "stemmed")).verdict).toBe("unclear");
+    await scorePairs({ pairs, metrics: ["rouge-l"], name: "candidate" });
+    await fairmark(["score", "no-such-file.jsonl", "--name", "candidate"]);
+    await scorePairs({ pairs });
+    await expect(compareRuns(run, "candidate", { failIfWorse: true })).rejects.toThrow("stored no run");
+  });
+
+  test("in JUnit, on one run or on runs with nothing in common", async () => {
+    const scoring = async (reference: string) => (await scorePairs({ pairs: [{ reference, candidate: "a" }] })).run;
+    const [a, b] = [await scoring("a"), await scoring("b")];
+    await expect(renderReport([a, b], { format: "junit" })).rejects.toThrow("no cases in common");
+    await expect(renderReport([b, "latest"], { format: "junit" })).rejects.toThrow("are both run");
   });
 });
 

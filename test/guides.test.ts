@@ -8,9 +8,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../src/files/places.js";
 import { COMMAND_PATH, start } from "./support/command.js";
 import { readJsonLines, scratchFolder } from "./support/files.js";
-import { freePort } from "./support/local-servers.js";
 import { type ModelCall, serveModel } from "./support/model-server.js";
 import { carefulReply, jobOf } from "./support/question-writer.js";
+import { freePort } from "./support/server.js";
 
 function blocksOf(guide: string, language: string): string[] {
   return new MarkdownIt()
@@ -33,7 +33,7 @@ async function follow(guide: string, script: (call: ModelCall) => string = () =>
   const commands = blocksOf(guide, "sh")
     .join("")
     .replaceAll("hf:", `remote:${server.url}@`)
-    .replaceAll("8080", await freePort())
+    .replaceAll("8080", String(await freePort()))
     .replace(/# exits with (\d)$/gm, "&& exit 1 || test $? = $1");
   const env = { PATH: `${bin}${delimiter}${process.env.PATH}`, FAIRMARK_HOME: undefined, no_proxy: "127.0.0.1" };
   const stopJobs = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT";

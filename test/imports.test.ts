@@ -1,5 +1,4 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { STREAMED_FROM } from "../src/files/record-stream.js";
 import { evaluateCode, exportRun, listRuns, loadBenchmark, rescoreRun } from "../src/index.js";
@@ -7,7 +6,7 @@ import { humanEval } from "../src/kinds/code/benchmarks/humaneval.js";
 import { importSamples } from "../src/kinds/code/import.js";
 import { IN_MEMORY } from "../src/store/outputs.js";
 import { Spool } from "../src/store/spool.js";
-import { readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFile } from "./support/files.js";
 import { problem, problemsFile, rowsFile } from "./support/problems.js";
 
 const starter = await loadBenchmark("starter");
@@ -88,7 +87,7 @@ describe("a batch's output", () => {
   const right = (amount: number) => `\`\`\`python\ndef add(x):\n    return x + ${amount}\n\`\`\``;
 
   test("has its failed requests as missing, and its replies' endings as outcomes", async () => {
-    const out = join(scratchFolder(), "out.jsonl");
+    const out = outFile();
     const response = (text: string) => ({
       status: "completed",
       output: [{ type: "message", content: [{ type: "output_text", text }] }],

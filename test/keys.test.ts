@@ -1,18 +1,20 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadDotEnv } from "../src/files/dot-env.js";
 import { cachePath, trustedCachePath } from "../src/files/places.js";
 import { listRevision } from "../src/local/hub-client.js";
 import { openModel } from "../src/models/open.js";
 import { openMlflow } from "../src/report/mlflow-server.js";
 import { scratchFile, scratchFolder } from "./support/files.js";
+import { setProviderVariables } from "./support/provider.js";
 import { serveProxy } from "./support/proxy.js";
 import { serve } from "./support/server.js";
 
 const KEY = "k3y-0f-the-user-123456";
 const START = process.cwd();
 
+beforeEach(() => setProviderVariables({}));
 afterEach(async () => {
   process.chdir(START);
   vi.unstubAllEnvs();

@@ -109,7 +109,8 @@ describe("a sheet to label", () => {
     const whole = (await withBlanks(() => false)).metrics.judge?.corrected;
     const some = await withBlanks(({ answer = "" }) => answer.includes("so-so"));
     expect(some.warnings).toEqual([expect.stringMatching(/wider interval/)]);
-    expect(some.metrics.judge?.corrected?.low).toBeLessThanOrEqual(whole?.low ?? 0);
+    const widthOf = ({ low = Number.NaN, high = Number.NaN } = {}) => high - low;
+    expect(widthOf(some.metrics.judge?.corrected)).toBeGreaterThan(widthOf(whole));
     for (const [summary, why] of [
       [await withBlanks(({ answer = "" }) => !answer.includes("good")), /were skipped/],
       [await withBlanks((_, at) => at >= 29), /needs 30 labels, and has 29/],

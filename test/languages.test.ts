@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fairmark, fairmarkJson, startFairmark } from "./support/command.js";
-import { jsonLines, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
+import { jsonLines, outFile, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
 import { CHAT_REPLIES, problemsFile, TASKS } from "./support/languages.js";
 import { serveModel } from "./support/model-server.js";
 
@@ -24,7 +24,7 @@ test("tests that do not compile are left out by name", async () => {
   const tests = { sound: TASKS.js.tests, broken: "test(;" };
   const rows = Object.entries(tests).map(([name, text]) => ({ ...TASKS.js, name, tests: text }));
   const samples = rows.map(({ name }) => ({ task_id: name, completion: "return text.toUpperCase(); }" }));
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const args = [
     "--problems",
     scratchFile("p.jsonl", jsonLines(rows)),

@@ -11,7 +11,7 @@ import type { QaShape } from "../src/kinds/qa/shape.js";
 import { openRun } from "../src/store/catalog.js";
 import type { Run } from "../src/store/run.js";
 import { fairmark } from "./support/command.js";
-import { readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
 import { exhibitsIn, FARE, FERRY, HOW_HOT, judgeReply, LAMP, setFile, TEA, WHEN } from "./support/harbour.js";
 import { serveModel } from "./support/model-server.js";
 import { rowsFile } from "./support/problems.js";
@@ -46,7 +46,7 @@ const valuesOf = ({ metrics }: Summary) =>
 
 async function judged(answer: string, options: Partial<QaOptions> = {}) {
   const prompts: string[] = [];
-  const out = join(scratchFolder(), "rows.jsonl");
+  const out = outFile();
   const summary = await evaluateAnswers({
     set: setFile(WHEN),
     system: () => ({ answer, passages: [LAMP, FERRY, TEA] }),

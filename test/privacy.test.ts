@@ -1,12 +1,11 @@
 import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { cachePath, homeFolder } from "../src/files/places.js";
 import { compareRuns, evaluateAnswers, listRuns, renderReport, rescoreRun, resumeRun, showRun } from "../src/index.js";
-import { scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFolder } from "./support/files.js";
 import { HOW_HOT, harbourDocs, setFile, WHEN } from "./support/harbour.js";
-import { type ModelCall, type Scripted, serveModel } from "./support/model-server.js";
-import { type Handler, serve } from "./support/server.js";
+import { modelServer, service } from "./support/test-servers.js";
 
 const SECRET = "s3cret+0123456789";
 
@@ -20,24 +19,12 @@ const storedFiles = () => [homeFolder(), cachePath()].flatMap(pathsIn).filter((p
 const expectNoSecretStored = () =>
   expect(storedFiles().filter((path) => readFileSync(path, "latin1").includes("s3cret"))).toEqual([]);
 
-async function modelSaying(script: (call: ModelCall) => Scripted) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  return server;
-}
-
-async function service(handler: Handler) {
-  const { url, close } = await serve(handler);
-  onTestFinished(close);
-  return url;
-}
-
 const asking = (more: object) => evaluateAnswers({ set: setFile(WHEN, HOW_HOT), metrics: ["f1"], ...more });
 const askingModel = (more: object) => asking({ docs: harbourDocs(), search: "keyword", ...more });
 
 test("model options are stored only where harmless, and resume asks for the rest", async () => {
   let isBroken = true;
-  const server = await modelSaying(({ body, prompt }) => {
+  const server = await modelServer(({ body, prompt }) => {
     const echo = JSON.stringify([body.hf_token, body.extra_headers]);
     return isBroken && prompt.includes(HOW_HOT.question) ? { status: 400, message: echo } : echo;
   });
@@ -111,7 +98,7 @@ test("a run from elsewhere gets a key only once the user names its address", asy
 });
 
 test("so do its remote model, judge and embeddings, even after a use without the key", async () => {
-  const { model } = await modelSaying(() => ({ status: 400 }));
+  const { model } = await modelServer(() => ({ status: 400 }));
   const system = () => "noon";
   const runs = {
     model: await askingModel({ model }),
@@ -130,7 +117,7 @@ test("so do its remote model, judge and embeddings, even after a use without the
 
 test("compare names a difference in the address", async () => {
   const made = [];
-  for (const server of [await modelSaying(() => "noon"), await modelSaying(() => "noon")]) {
+  for (const server of [await modelServer(() => "noon"), await modelServer(() => "noon")]) {
     vi.stubEnv("OPENAI_BASE_URL", server.url).stubEnv("OPENAI_API_KEY", SECRET);
     made.push({
       ...(await askingModel({ model: "openai:m", search: "vector", embeddings: "openai:e" })),
@@ -145,7 +132,7 @@ test("compare names a difference in the address", async () => {
 });
 
 test("runs, indexes and cached replies are their owner's alone, also those that were open", async () => {
-  const { model } = await modelSaying(() => "noon");
+  const { model } = await modelServer(() => "noon");
   const databases = () => storedFiles().filter((path) => /\.(db|sqlite)(-wal|-shm)?$/.test(path));
   const open = () => databases().filter((path) => statSync(path).mode & 0o077);
   await askingModel({ model, temperature: 0 });
@@ -170,4 +157,18 @@ test("the page names no account's home folder that an error did", async () => {
   const page = await renderReport([run]);
   expect(page).toContain("Cannot read ~/rag.py");
   expect(page).not.toMatch(/alice|bob\.k|Carol|Lee\\|home\/dave|Users\/erin/);
+});
+
+test("a value of the request that the set has too, or that is no ASCII, stays in an answer", async () => {
+  const request = {
+    q: "{{question}}",
+    product: "ThinkPad-X1-Gen11",
+    fallback: "抱歉，根據提供的文件，我無法回答這個問題。",
+  };
+  const endpoint = await service((_, __, response) =>
+    response.end(JSON.stringify({ answer: request.product + request.fallback })),
+  );
+  const out = outFile();
+  await asking({ set: setFile({ question: "Which?", answer: request.product }), endpoint, request, out });
+  expect(readJsonLines(out)[0]?.response).toBe(request.product + request.fallback);
 });

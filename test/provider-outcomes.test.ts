@@ -9,18 +9,13 @@ import { openModel } from "../src/kinds/task/tools.js";
 import { resumeRun, showRun } from "../src/runs/runs.js";
 import { scratchFolder } from "./support/files.js";
 import { judgeReply, setFile } from "./support/harbour.js";
-import { type ModelCall, type Scripted, serveModel } from "./support/model-server.js";
+import type { Scripted } from "./support/model-server.js";
 import { problemsFile, rightBody } from "./support/problems.js";
 import { writeManuals } from "./support/question-writer.js";
+import { modelServer } from "./support/test-servers.js";
 
 const BLOCKED = { text: "", finish: "content_filter" } as const;
 const HEADLINE = expect.stringContaining("filter blocked");
-
-async function served(script: (call: ModelCall) => Scripted) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  return server;
-}
 
 const code = () => ({ benchmark: problemsFile(2), promptStyle: "completion", workers: 1 }) as const;
 const WEIGHT = { question: "What does the lid weigh?", answer: "1000 grams" };
@@ -41,14 +36,14 @@ async function askingTask(name: string) {
 
 describe("a reply that the provider's filter blocks", () => {
   test("is an outcome of its own in code", async () => {
-    const { model } = await served(({ index, prompt }) => (index === 0 ? BLOCKED : rightBody(prompt)));
+    const { model } = await modelServer(({ index, prompt }) => (index === 0 ? BLOCKED : rightBody(prompt)));
     const { metrics, outcomes, warnings } = await evaluateCode({ ...code(), model });
     expect([metrics["pass@1"]?.value, outcomes]).toEqual([0.5, { passed: 1, filtered: 1 }]);
     expect(warnings).toContainEqual(HEADLINE);
   });
 
   test("is a miss in qa, and no abstention", async () => {
-    const { model } = await served(() => BLOCKED);
+    const { model } = await modelServer(() => BLOCKED);
     const unanswerable = { question: "Who made the moon?", answer: "", type: "irrelevant" };
     const summary = await evaluateAnswers({ ...qa(unanswerable), model, metrics: ["judge"] });
     expect(summary).toMatchObject({ metrics: { judge: { value: 0 }, abstention: { value: 0 } } });
@@ -57,7 +52,7 @@ describe("a reply that the provider's filter blocks", () => {
   });
 
   test("is not blamed on the documents when questions are written", async () => {
-    const { model } = await served(() => BLOCKED);
+    const { model } = await modelServer(() => BLOCKED);
     const out = join(scratchFolder(), "set.json");
     const { summary } = await writeQuestions({ docs: writeManuals(scratchFolder(), 1), model, n: 1, out });
     expect(Object.keys(summary.outcomes)).toEqual(["filtered"]);
@@ -65,7 +60,7 @@ describe("a reply that the provider's filter blocks", () => {
   });
 
   test("is named in a user's task", async () => {
-    const { model } = await served(({ prompt }) => (prompt === "a" ? BLOCKED : "yes"));
+    const { model } = await modelServer(({ prompt }) => (prompt === "a" ? BLOCKED : "yes"));
     const { outcomes, warnings } = await runTask(await askingTask(model));
     expect(outcomes).toEqual({ filtered: 1, judged: 1 });
     expect(warnings).toContainEqual(HEADLINE);
@@ -73,7 +68,7 @@ describe("a reply that the provider's filter blocks", () => {
 
   test("is a fault where it was a judge's, and is asked for again on resuming", async () => {
     let verdict: Scripted = BLOCKED;
-    const { model } = await served(({ prompt }) => (prompt === "Judge." ? verdict : "an answer"));
+    const { model } = await modelServer(({ prompt }) => (prompt === "Judge." ? verdict : "an answer"));
     const options = await askingTask(model);
     const { run, counts, metrics } = await runTask(options);
     expect([counts.faults, metrics]).toEqual([2, {}]);
@@ -83,7 +78,7 @@ describe("a reply that the provider's filter blocks", () => {
 });
 
 test("a model that judges itself answers anew, and keeps its verdicts", async () => {
-  const { model } = await served((call) => judgeReply(call) ?? "It weighs 1000 grams.");
+  const { model } = await modelServer((call) => judgeReply(call) ?? "It weighs 1000 grams.");
   const options = { ...qa(), model, metrics: ["judge"] };
   await evaluateAnswers(options);
   expect((await evaluateAnswers(options)).usage).toMatchObject({ calls: 1, cached: 1 });
@@ -92,7 +87,7 @@ test("a model that judges itself answers anew, and keeps its verdicts", async ()
 
 test("a run does not record a temperature that the model refused", async () => {
   const refusal = { status: 400, message: "`temperature` is deprecated for this model." };
-  const { model } = await served(({ body, prompt }) => ("temperature" in body ? refusal : rightBody(prompt)));
+  const { model } = await modelServer(({ body, prompt }) => ("temperature" in body ? refusal : rightBody(prompt)));
   const options = { ...code(), model, n: 2, temperature: 0, topP: 0.9, cache: true };
   // The second run has only the cache to tell it.
   for (const cached of [0, 4]) {

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { sha256 } from "../src/core/hash.js";
 import { download } from "../src/documents/download.js";
@@ -43,15 +44,17 @@ test("https is tunnelled through HTTPS_PROXY", async () => {
   expect(proxy.seen).toEqual(["tunnel"]);
 });
 
-test("loopback and the hosts of NO_PROXY are reached directly", async () => {
+test("loopback and the hosts of NO_PROXY are reached directly", async ({ skip }) => {
   const proxy = await serveProxy(REPLY);
   vi.stubEnv("HTTP_PROXY", proxy.url);
   await download(proxy.url);
   expect(proxy.seen).toEqual(["direct"]);
   vi.stubEnv("NO_PROXY", `example.test, ${new URL(proxy.elsewhere).hostname}`);
-  // It fails on a machine without IPv6.
-  await download(proxy.elsewhere).catch(() => {});
-  expect(new Set(proxy.seen)).toEqual(new Set(["direct"]));
+  await download(proxy.elsewhere).catch((error) => {
+    skip(/EADDRNOTAVAIL|EAFNOSUPPORT|UNREACH/.test(inspect(error)), "This machine has no IPv6.");
+    throw error;
+  });
+  expect(proxy.seen).toEqual(["direct", "direct"]);
 });
 
 test("a proxy that is no address is named, and not quoted", async () => {

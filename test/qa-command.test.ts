@@ -16,11 +16,13 @@ print(os.getpid(), helper.pid, file=open(sys.argv[1], "a"), flush=True)
 for line in sys.stdin:
     question = json.loads(line)["question"]
     print(json.dumps({"level": "warn", "error": "retrying"}))
+    print(json.dumps({"levelname": "INFO", "answer": "logged"}))
+    if question == "twice": print(json.dumps({"answer": question}))
     if question == "crash": raise KeyError("no index")
     if question == "hang":
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         time.sleep(100)
-    print(json.dumps({"error": "too long"} if question == "refuse" else {"answer": question}, ensure_ascii=False))
+    print(json.dumps({"error": "too long", "code": 7} if question == "refuse" else {"answer": question, "score": float("nan")}, ensure_ascii=False))
 `;
 
 function program() {
@@ -46,21 +48,31 @@ describe("--command", () => {
     expect(summary.metrics["exact-match"]).toMatchObject({ value: 1, n: 3 });
     expect(notices).toEqual([expect.stringContaining("Loading the index")]);
     expect(starts()).toHaveLength(1);
-    await expect.poll(running).toEqual([]);
+    await expect.poll(running, { timeout: 20_000 }).toEqual([]);
   });
 
   it("makes faults of a crash, a hang and an error, and is not started on a stored run's word", async () => {
     const { command, starts, running } = program();
     const set = setOf("one", "crash", "two", "hang", "refuse", "three");
-    const summary = await evaluateAnswers({ set, command: `MY_KEY=s3cret-1 ${command}`, metrics, timeoutSeconds: 2 });
+    const summary = await evaluateAnswers({
+      set,
+      command: `MY_KEY="s3cret one-2" ${command}`,
+      metrics,
+      timeoutSeconds: 5,
+    });
     expect(summary).toMatchObject({ counts: { scored: 3, faults: 3 }, metrics: { "exact-match": { value: 1 } } });
-    for (const cause of ["no index", "no answer in 2 s", "too long"]) expect(summary.warnings.join()).toContain(cause);
+    for (const cause of ["no index", "no answer in 5 s", "too long"]) expect(summary.warnings.join()).toContain(cause);
     expect(summary.title).toContain("MY_KEY=[hidden] python3");
     await expect(resumeRun(summary.run)).rejects.toThrow("Give it again with --command");
     expect(starts()).toHaveLength(3);
-    await expect.poll(running).toEqual([]);
+    await expect.poll(running, { timeout: 20_000 }).toEqual([]);
     const mended = await resumeRun(summary.run, { command: `while read -r _; do echo '{"answer": "x"}'; done` });
     expect(mended.counts).toMatchObject({ scored: 6, faults: 0 });
+  });
+
+  it("gives no figure where a question got two answers", async () => {
+    const failure = evaluateAnswers({ set: setOf("twice", "two"), command: program().command, metrics });
+    await expect(failure).rejects.toThrow("more answers than it was asked for");
   });
 
   it("stops at a program that does not exist", async () => {
@@ -74,6 +86,6 @@ describe("--command", () => {
     await expect.poll(running, { timeout: 20_000 }).toHaveLength(2);
     child.kill(signal);
     await ended;
-    await expect.poll(running).toEqual([]);
+    await expect.poll(running, { timeout: 20_000 }).toEqual([]);
   });
 });

@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { evaluateAnswers, type QaOptions, rescoreRun, resumeRun } from "../src/index.js";
+import { evaluateAnswers, type QaOptions, rescoreRun, resumeRun, scorePairs } from "../src/index.js";
 import { readQuestionSet } from "../src/question-sets/read-set.js";
 import { encodeSet } from "../src/question-sets/save-set.js";
-import { scratchFolder } from "./support/files.js";
+import { outFile, scratchFolder } from "./support/files.js";
 import { judgeReply } from "./support/harbour.js";
 import { serveModel } from "./support/model-server.js";
 import { serve } from "./support/server.js";
@@ -18,7 +18,7 @@ function file(name: string, content: string | Buffer, folder = scratchFolder()):
 }
 
 async function evaluate(options: QaOptions) {
-  const out = join(scratchFolder(), "rows.jsonl");
+  const out = outFile();
   const summary = await evaluateAnswers({ out, ...options });
   const rows = readFileSync(out, "utf8").trim().split("\n");
   return { ...summary, out, rows: rows.map((row) => JSON.parse(row)) };
@@ -177,5 +177,23 @@ describe("a conversation", () => {
       await evaluate({ set: reversed, answers: file("answers.jsonl", jsonLines(...rows)), metrics }),
     ];
     for (const summary of again) expect(summary.metrics["exact-match"]).toMatchObject({ value: 1, n: 2 });
+  });
+});
+
+describe("a table of answers", () => {
+  const set = () => file("set.csv", "question,answer\nWhen?,noon\nWho?,Ann\n");
+  const metrics = ["f1"];
+
+  it.each(["output", "rag_answer"])("is refused if it is the set with a column %s added", async (name) => {
+    const answers = file("answers.csv", `question,answer,${name}\nWhen?,noon,never\nWho?,Ann,Bob\n`);
+    await expect(evaluate({ set: set(), answers, metrics })).rejects.toThrow("may be the reference");
+  });
+
+  it("has no answer in an empty cell beside a fault", async () => {
+    const answers = file("answers.csv", "question,gold,response,fault\nWhen?,noon,noon,\nWho?,Ann,,HTTP 500\n");
+    for (const options of [{ set: set(), answers }, { set: answers }]) {
+      expect((await evaluate({ ...options, metrics })).metrics.f1).toMatchObject({ value: 1, n: 1, missing: 1 });
+    }
+    await expect(scorePairs({ pairs: answers })).rejects.toThrow("but a fault: HTTP 500");
   });
 });

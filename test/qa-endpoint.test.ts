@@ -1,19 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { evaluateAnswers, type QaOptions, resumeRun } from "../src/index.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
 import { scratchFolder } from "./support/files.js";
 import { FERRY, HOW_HOT, setFile, WHEN } from "./support/harbour.js";
-import { type Handler, serve } from "./support/server.js";
+import { service } from "./support/test-servers.js";
 
 const AWKWARD = `Is "a\\b" & $& \${HOME} {{question}} 渡輪?\nOr #2?`;
-
-async function service(handler: Handler): Promise<string> {
-  const server = await serve(handler);
-  onTestFinished(server.close);
-  return server.url;
-}
 
 const evaluate = (options: Partial<QaOptions>) =>
   evaluateAnswers({ set: setFile(WHEN, HOW_HOT), metrics: ["rouge-l"], ...options });

@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { evaluateAnswers, type QaOptions } from "../src/index.js";
-import { scratchFolder } from "./support/files.js";
+import { evaluateAnswers, type QaOptions, resumeRun } from "../src/index.js";
+import { jsonLines, outFile } from "./support/files.js";
 import { setFile } from "./support/harbour.js";
 import { serve } from "./support/server.js";
+import { service } from "./support/test-servers.js";
 
 const PASSAGE = "The ferry leaves at noon.";
 const events = (...all: unknown[]) =>
   all.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`).join("");
-const lines = (...all: object[]) => all.map((line) => `${JSON.stringify(line)}\n`).join("");
+const lines = (...all: object[]) => jsonLines(all);
 
 const dify = (answer: string, event = "message") => ({ event, message_id: "m", answer });
 const DIFY_END = { event: "message_end", metadata: { retriever_resources: [{ content: PASSAGE }] } };
@@ -35,7 +35,7 @@ async function ask(body: string, options: Partial<QaOptions> = {}, ending: "end"
     if (ending !== "stay") response[ending]();
   });
   onTestFinished(server.close);
-  const out = join(scratchFolder(), "rows.jsonl");
+  const out = outFile();
   const set = setFile({ question: "When?", answer: "At noon" });
   const summary = await evaluateAnswers({ set, endpoint: server.url, metrics: ["f1"], out, ...options });
   return { summary, requests, row: JSON.parse(readFileSync(out, "utf8")) };
@@ -82,10 +82,16 @@ describe("a streamed answer", () => {
     ],
     ["OpenAI", `: wait\n\n${events(openAi("1"), openAi("12"), openAi(null, "stop"), "[DONE]")}`, "112"],
     ["Ollama", lines(ollama("At"), ollama(" noon"), ollama("", true)), "At noon"],
+    ["quoted tokens", events('""', '"At"', '" noon"'), "At noon"],
     ["bare tokens", events("20", "20", ".50").replaceAll("\n", "\r\n"), "2020.50"],
     [
       "a service of one's own",
-      lines({ type: "status", content: "Searching" }, { token: "At" }, { token: " noon" }, { passages: [PASSAGE] }),
+      lines(
+        { type: "status_message", content: "Searching" },
+        { token: "At" },
+        { token: " noon" },
+        { passages: [PASSAGE] },
+      ),
       "At noon",
       [PASSAGE],
     ],
@@ -120,6 +126,7 @@ describe("a failure under HTTP 200", () => {
     ["RAGFlow's text, not streamed", JSON.stringify(ragflow("**ERROR**: AUTH")), "AUTH"],
     ["RAGFlow's code, not streamed", JSON.stringify({ code: 102, data: false, message: "No chat" }), "No chat"],
     ["an error beside an answer", JSON.stringify({ answer: "", error: "Index gone" }), "Index gone"],
+    ["an error with no message", JSON.stringify({ answer: "", error: { detail: "Timed out" } }), "Timed out"],
     ["OpenAI's error", events(openAi("At"), { error: { message: "Overloaded" } }, "[DONE]"), "Overloaded"],
     ["an event named error", `${events("At")}event: error\n${events("Crashed")}`, "Crashed"],
     ["Ollama's error", lines(ollama("At"), { error: "Out of memory" }), "Out of memory"],
@@ -134,6 +141,17 @@ describe("a failure under HTTP 200", () => {
     const { row, requests, summary } = await ask(body, {}, ending);
     expect([row.response, requests, summary.counts.faults]).toEqual([undefined, 1, 1]);
     expect(row.fault).toContain(cause);
+  });
+
+  it("is a stream with no mark among others that have one, even if it ends first, and on resume", async () => {
+    const endpoint = await service(async (_, body, response) => {
+      response.write(events({ token: "At" }));
+      await sleep(body.includes("Cut") ? 200 : 1000);
+      response.end(body.includes("Cut") ? "" : events({ token: " noon" }, "[DONE]"));
+    });
+    const set = setFile(...["Cut?", "Whole?"].map((question) => ({ question, answer: "At noon" })));
+    const { run, counts } = await evaluateAnswers({ set, endpoint, metrics: ["f1"] });
+    expect([counts.faults, (await resumeRun(run)).counts.faults]).toEqual([1, 1]);
   });
 
   it("is not seen in a service's own code for success", async () => {

@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { packagePath } from "../src/files/places.js";
 import {
   evaluateAnswers,
@@ -14,7 +13,7 @@ import {
   showRun,
 } from "../src/index.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
-import { readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
 import {
   type Asked,
   FARE,
@@ -28,8 +27,8 @@ import {
   TEA,
   WHEN,
 } from "./support/harbour.js";
-import { serveModel } from "./support/model-server.js";
 import { problemsFile, rowsFile } from "./support/problems.js";
+import { modelServer } from "./support/test-servers.js";
 import { tinyEncoder } from "./support/tiny-encoder.js";
 
 const valuesOf = ({ metrics }: Summary) =>
@@ -46,12 +45,6 @@ const evaluate = (set: string, options: Omit<QaOptions, "set">) =>
     ...options,
   });
 
-async function modelServer(script: Parameters<typeof serveModel>[0]) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  return server;
-}
-
 /** The prompts that a model is sent for a set. */
 async function promptsFor(set: string, options: Omit<QaOptions, "set"> = {}): Promise<string[]> {
   const prompts: string[] = [];
@@ -62,7 +55,7 @@ async function promptsFor(set: string, options: Omit<QaOptions, "set"> = {}): Pr
 describe("the built-in system", () => {
   it("gives every figure by default, by type and by document, with a row for each question", async () => {
     const server = await modelServer(readerReply);
-    const out = join(scratchFolder(), "rows.jsonl");
+    const out = outFile();
     const summary = await fairmarkJson([
       ...["qa", setFile(WHEN, HOW_HOT, FARE), "--docs", harbourDocs(), "--search", "keyword", "--out", out],
       ...["--model", server.model, "--bertscore-model", `hf:${tinyEncoder()}`, "--bertscore-layer", "1"],
@@ -332,7 +325,7 @@ describe("--diagnose", () => {
   }
 
   it.each([undefined, judge])("sorts each question, and says what to mend first", async (judging) => {
-    const out = join(scratchFolder(), "rows.jsonl");
+    const out = outFile();
     const summary = await evaluate(set(), { model, judge: judging, diagnose: true, out });
     expect(readJsonLines(out).map(({ diagnosis }) => diagnosis)).toEqual([
       ...[
@@ -355,7 +348,7 @@ describe("--diagnose", () => {
       // It knows this one, which retrieval misses.
       return prompt.endsWith("lighthouse?") ? "whale oil" : "The documents don't say.";
     }
-    const out = join(scratchFolder(), "rows.jsonl");
+    const out = outFile();
     const { notes, tables } = await evaluate(set(), { model: careless, judge, diagnose: true, out });
     expect(readJsonLines(out).map(({ diagnosis }) => diagnosis)).toEqual([
       ...["invented a claim", "refused needlessly", "knew it anyway", "refused needlessly", "refused needlessly"],
@@ -419,7 +412,7 @@ describe("rescore", () => {
 
 describe("--answers", () => {
   const answersOf = async (set: string, answers: string) => {
-    const out = join(scratchFolder(), "rows.jsonl");
+    const out = outFile();
     const summary = await evaluate(set, { answers, out });
     return { summary, out, responses: readJsonLines(out).map(({ response }) => response) };
   };

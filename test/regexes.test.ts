@@ -19,7 +19,10 @@ def read(text):
 `;
 
 test("the check of regular expressions finds slow ones, also built from parts, and spares linear ones", async () => {
-  const faults = await slowRegexes([scratchFile("a.ts", SCRIPT), scratchFile("b.py", PYTHON)]);
+  const faults = await slowRegexes(
+    [scratchFile("a.ts", SCRIPT), scratchFile("b.py", PYTHON)],
+    scratchFile("passed.txt", ""),
+  );
   expect(
     faults.map((fault) => /(\w\.\w\w:\d):.*(polynomial|exponential|cannot)/.exec(fault)?.slice(1).join(" ")),
   ).toEqual([

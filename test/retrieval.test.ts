@@ -5,7 +5,7 @@ import type { Embedder } from "../src/core/model.js";
 import type { Summary } from "../src/core/summary.js";
 import { evaluateRetrieval, type IndexOptions, openIndex, renderReport, resumeRun, showCase } from "../src/index.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
-import { readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
 import { serveModel } from "./support/model-server.js";
 import { serve } from "./support/server.js";
 
@@ -345,7 +345,7 @@ describe("fairmark qa --retrieval-only", () => {
   });
 
   it("scores a SQuAD file by the answer's own span, and leaves out the unanswerable", async () => {
-    const [set, out] = [scratchFile("squad.json", SQUAD), join(scratchFolder(), "out.jsonl")];
+    const [set, out] = [scratchFile("squad.json", SQUAD), outFile()];
     const summary = await fairmarkJson(["qa", set, ...KEYWORD, "--out", out]);
     expect(valuesOf(summary)).toEqual([
       [0.5, 2],

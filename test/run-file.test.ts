@@ -9,10 +9,10 @@ import { type FileRuns, listRuns, renderReport, runFile, runFileSchema } from ".
 import { fairmark, startFairmark } from "./support/command.js";
 import { jsonLines, readJsonLines, scratchFolder } from "./support/files.js";
 import { FERRY, HOW_HOT, harbourDocs, readerReply, WHEN } from "./support/harbour.js";
-import { serveModel } from "./support/model-server.js";
 import { problem } from "./support/problems.js";
 import { carefulReply, writeManuals } from "./support/question-writer.js";
 import { serve } from "./support/server.js";
+import { modelServer } from "./support/test-servers.js";
 
 /** A folder with documents, a set and pairs, and the path of its file of runs. */
 function project(content: string | object, files: Record<string, string> = {}) {
@@ -27,12 +27,6 @@ function project(content: string | object, files: Record<string, string> = {}) {
   write("fairmark.yaml", content);
   for (const [name, text] of Object.entries(files)) write(name, text);
   return { folder, write, path: join(folder, "fairmark.yaml") };
-}
-
-async function reader(script: Parameters<typeof serveModel>[0] = readerReply) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  return server;
 }
 
 function setVariable(name: string, value: string) {
@@ -69,7 +63,7 @@ test("a file's reports have each of two runs, each gate, and a run that is missi
 });
 
 test("a matrix makes a run for each combination, from the file's folder, and like is ranked with like", async () => {
-  const { model, calls } = await reader((call) => (call.prompt.includes("kind") ? "Gladly." : readerReply(call)));
+  const { model, calls } = await modelServer((call) => (call.prompt.includes("kind") ? "Gladly." : readerReply(call)));
   const matrix = { chunkSize: [300, 1000], ...prompts };
   const { path, folder } = project({
     runs: [{ ...RAG, model, out: "out/rows.jsonl", matrix }, SCORE, { ...RAG, retrievalOnly: true }],
@@ -91,7 +85,7 @@ test("a matrix makes a run for each combination, from the file's folder, and lik
 });
 
 test("a code run finds its problems and its template beside the file", async () => {
-  const { model, calls } = await reader(() => "pass");
+  const { model, calls } = await modelServer(() => "pass");
   const { path } = project(
     { runs: [{ command: "code", benchmark: "own.jsonl", model, promptTemplate: "ask.txt", k: 1, workers: 1 }] },
     { "own.jsonl": jsonLines([problem(1)]), "ask.txt": "Kindly: {prompt}" },
@@ -156,7 +150,7 @@ describe("a stranger's file", () => {
     { modelOptions: { api_key: "hunter22" } },
     { program: "rag --api-key hunter22" },
   ])("holds no key: %j", async (options) => {
-    const { host } = new URL((await reader()).url);
+    const { host } = new URL((await modelServer(readerReply)).url);
     const { message } = await runFile(
       project(stringify({ runs: [{ ...QA, ...options }] }).replace("HOST", host)).path,
     ).catch((error) => error);
@@ -178,7 +172,12 @@ describe("a stranger's file", () => {
     for (const run of [
       header,
       { ...QA, endpoint: url, request: "@body.json" },
-      ...["model", "judge", "embeddings"].map((key) => ({ ...RAG, matrix: { [key]: [` REMOTE:${url}/v1@m`] } })),
+      ...["model", "judge", "embeddings"].map((key) => ({
+        ...RAG,
+        search: "hybrid",
+        retrievalOnly: key === "embeddings",
+        matrix: { [key]: [` REMOTE:${url}/v1@m`] },
+      })),
       { command: "code", benchmark: "starter", queue: url.replace("http", "redis") },
     ]) {
       const { path } = project({ runs: [run] }, { "body.json": '{"q":"{{question}} \\u0024{MY_TOKEN}"}' });
@@ -190,7 +189,7 @@ describe("a stranger's file", () => {
   });
 
   test("earns no trust for its address while there is no key", async () => {
-    const { model } = await reader();
+    const { model } = await modelServer(readerReply);
     const { path } = project({ runs: [{ ...RAG, model }] });
     await runFile(path);
     setVariable("REMOTE_API_KEY", "hunter22");
@@ -214,7 +213,7 @@ describe("a stranger's file", () => {
 
 describe("spending", () => {
   test("a dry run covers every run, calls nothing, and holds the sum against the budget", async () => {
-    const { model, calls } = await reader();
+    const { model, calls } = await modelServer(readerReply);
     const { path } = project({ maxCalls: 3, runs: [{ ...RAG, model, matrix: prompts }] });
     const { stdout } = await fairmark(["run", path, "--dry-run"]);
     expect(stdout).toMatch(/Together: about 4 model calls.*would probably stop at its budget/s);
@@ -222,7 +221,7 @@ describe("spending", () => {
   });
 
   test("one budget covers the file, which goes on with no call made twice, and then starts anew", async () => {
-    const { model, calls } = await reader();
+    const { model, calls } = await modelServer(readerReply);
     const { path } = project({ maxCalls: 100, runs: [{ ...RAG, model, matrix: { chunkSize: [100, 200, 300] } }] });
     const first = await runFile(path, { maxCalls: 3 });
     expect([calls.length, first.runs.length]).toEqual([3, 2]);
@@ -237,7 +236,7 @@ describe("spending", () => {
 describe("going on", () => {
   test("after a kill, only the call in flight is made again", async () => {
     let kill = () => {};
-    const { model, calls } = await reader((call) => {
+    const { model, calls } = await modelServer((call) => {
       if (call.index !== 3) return readerReply(call);
       kill();
       return { fault: "hang" };
@@ -257,7 +256,7 @@ describe("going on", () => {
     ["the set", ({ write }) => write("set.jsonl", jsonLines([WHEN, { ...HOW_HOT, answer: "hot" }]))],
     ["an option", ({ write }, run) => write("fairmark.yaml", { runs: [{ ...run, temperature: 0.5 }] })],
   ])("nothing is kept once %s has changed", async (_, change) => {
-    const run = { ...RAG, model: (await reader()).model, matrix: prompts };
+    const run = { ...RAG, model: (await modelServer(readerReply)).model, matrix: prompts };
     const files = project({ runs: [run] });
     await runFile(files.path, { maxCalls: 3 });
     change(files, run);
@@ -289,7 +288,7 @@ describe("going on", () => {
     onTestFinished(close);
     const { path } = project({
       runs: [
-        { ...RAG, model: (await reader()).model },
+        { ...RAG, model: (await modelServer(readerReply)).model },
         { ...QA, endpoint: url },
       ],
     });
@@ -300,7 +299,7 @@ describe("going on", () => {
   });
 
   test("a run reads the set that an earlier one wrote, though it is short", async () => {
-    const { model, calls } = await reader(({ messages = [] }) => carefulReply(messages));
+    const { model, calls } = await modelServer(({ messages = [] }) => carefulReply(messages));
     const writing = { command: "questions", docs: "manuals", model, n: 9, out: "new.json" };
     const { path, folder } = project(
       { runs: [writing, { ...RAG, set: "new.json", docs: "manuals", model }] },
@@ -317,7 +316,7 @@ describe("going on", () => {
   });
 
   test("a run does not read the old output of one that fell short", async () => {
-    const { model } = await reader(({ prompt }) => (prompt.endsWith(WHEN.question) ? "at noon" : { status: 400 }));
+    const { model } = await modelServer(({ prompt }) => (prompt.endsWith(WHEN.question) ? "at noon" : { status: 400 }));
     const scoring = { command: "score", pairs: "rows.jsonl", candidateColumn: "response", referenceColumn: "question" };
     const { runs, shortfall } = await runFile(project({ runs: [{ ...RAG, model, out: "rows.jsonl" }, scoring] }).path);
     expect([runs.length, shortfall]).toEqual([1, expect.stringContaining("which fell short")]);
@@ -339,7 +338,7 @@ test("a gate that fails names its run, and the later runs are still made", async
 });
 
 test("checkpoints make a curve, in the file's order or by the steps in their names", async () => {
-  const { url } = await reader();
+  const { url } = await modelServer(readerReply);
   const models = (...names: string[]) => names.map((name) => `remote:${url}@${name}`);
   async function ticksOf(options: object) {
     const { runs } = await runFile(project({ runs: [{ ...RAG, ...options }] }).path);
@@ -354,4 +353,42 @@ test("checkpoints make a curve, in the file's order or by the steps in their nam
     1,
   ]);
   expect(await ticksOf({ matrix: { model: models("llama-2", "llama-3") } })).toEqual(["", 0]);
+});
+
+describe("what a search would find the answers in is refused:", () => {
+  const searching = { ...RAG, retrievalOnly: true };
+  test.each([
+    ["a set", { set: "docs/set.csv" }, []],
+    ["an output", { out: "docs/rows.csv" }, []],
+    ["a report", {}, ["docs/report.md"]],
+  ])("%s among the documents", async (_, options, report) => {
+    const set = `question,answer,quote\nWhen?,noon,${JSON.stringify(FERRY)}\n`;
+    const { path, folder } = project({ runs: [{ ...searching, ...options }] }, { "docs/set.csv": set });
+    await expect(runFile(path, { report: report.map((name) => join(folder, name)) })).rejects.toThrow(
+      "Keep it elsewhere",
+    );
+  });
+});
+
+test("an axis with no effect is refused, and empty bounds are no gate", async () => {
+  const { path, write } = project({ runs: [{ ...RAG, retrievalOnly: true, matrix: prompts }] });
+  await expect(runFile(path)).rejects.toThrow("systemPrompt has no effect");
+  write("fairmark.yaml", { runs: [{ ...SCORE, min: {} }] });
+  expect((await runFile(path)).runs[0]?.gateFailures).toBeUndefined();
+});
+
+test("a program's run is taken up only with the same variables, and the report says that it was", async () => {
+  const program = `while read -r _; do echo "{\\"answer\\": \\"$SAYS\\"}"; done`;
+  const { path, folder } = project({ runs: [{ ...QA, program }] });
+  const report = [join(folder, "r.md")];
+  const keptWith = async (says: string, maxCalls?: number) => {
+    setVariable("SAYS", says);
+    return kept(await runFile(path, { allow: [program], maxCalls, report }));
+  };
+  expect([await keptWith("noon", 1), await keptWith("dawn", 1), await keptWith("dawn")]).toEqual([
+    [false],
+    [false],
+    [true],
+  ]);
+  expect(readFileSync(join(folder, "r.md"), "utf8")).toContain("left unfinished");
 });

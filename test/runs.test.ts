@@ -5,7 +5,7 @@ import { openDatabase } from "../src/files/database.js";
 import { packagePath } from "../src/files/places.js";
 import { evaluateCode, type RunListing, resumeRun, showCase } from "../src/index.js";
 import { fairmark, fairmarkJson, startFairmark } from "./support/command.js";
-import { readJsonLines, scratchFolder } from "./support/files.js";
+import { outFile, readJsonLines, scratchFolder } from "./support/files.js";
 import { serveModel } from "./support/model-server.js";
 import { problemsFile, rightBody, rowsFile } from "./support/problems.js";
 
@@ -19,7 +19,7 @@ test.each([
   const server = await serveModel(({ prompt, index }) => (index < answered ? rightBody(prompt) : { fault: "hang" }));
   onTestFinished(server.close);
   const env = { FAIRMARK_HOME: scratchFolder(), TMPDIR: scratchFolder() };
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const args = [
     "code",
     problemsFile(4),
@@ -65,7 +65,7 @@ test.runIf(process.platform === "linux")("an endless sample does not outlive a k
 });
 
 test("a failed call is a fault and never a 0, and resume tries it again", async () => {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const broken = async (prompt: string) =>
     prompt.includes("Add 2") ? Promise.reject(new Error("line down")) : rightBody(prompt);
   const first = await evaluateCode({ benchmark: problemsFile(2), model: broken, out });

@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { resumeRun, type ScoreOptions, scorePairs, showRun } from "../src/index.js";
 import { fairmark, fairmarkJson } from "./support/command.js";
-import { jsonLines, readJsonLines, scratchFile, scratchFolder } from "./support/files.js";
-import { serveModel } from "./support/model-server.js";
+import { jsonLines, outFile, readJsonLines, scratchFile } from "./support/files.js";
+import { modelServer } from "./support/test-servers.js";
 
 const PAIRS = [
   { question: "Where is the mill?", reference: "in Lyon", candidate: "In Lyon.", label: 1, note: "kept" },
@@ -21,17 +20,12 @@ const pairsFile = () => scratchFile("pairs.jsonl", jsonLines(PAIRS));
 const rougeOf = async (pairs: ScoreOptions["pairs"], options?: Partial<ScoreOptions>) =>
   (await scorePairs({ pairs, metrics: ["rouge-l"], ...options })).rows.map((row) => row["rouge-l"]);
 
-async function judgeServer(script: Parameters<typeof serveModel>[0]) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  return server;
-}
 const verdictFor = (prompt: string) =>
   `Reason: compared.\nVerdict: ${prompt.includes("1920") ? "incorrect" : "correct"}`;
 
 describe("fairmark score", () => {
   it("scores, writes the rows and stores the run", async () => {
-    const out = join(scratchFolder(), "out.jsonl");
+    const out = outFile();
     const summary = await fairmarkJson(["score", pairsFile(), "--out", out]);
     expect(summary.counts).toEqual({ planned: 4, scored: 4, faults: 0 });
     expect(summary.metrics).toMatchObject({ "rouge-l": { value: 0.625, n: 4 }, "exact-match": { value: 0.5 } });
@@ -42,7 +36,7 @@ describe("fairmark score", () => {
   });
 
   it("shows the judge none of the settings of the model under test, and says when they are one model", async () => {
-    const server = await judgeServer(({ prompt }) => verdictFor(prompt));
+    const server = await modelServer(({ prompt }) => verdictFor(prompt));
     const settings = ["--system-prompt", "Be a pirate.", "--temperature", "1.5", "--max-output-tokens", "2"];
     const args = ["score", pairsFile(), "--judge", server.model, "--model", "ollama:scripted", ...settings];
     const { status, stdout } = await fairmark(args);
@@ -59,10 +53,10 @@ describe("fairmark score", () => {
 
   it("counts an unreadable verdict as a fault, and asks for only that one on resume", async () => {
     let confused = true;
-    const server = await judgeServer(({ prompt }) =>
+    const server = await modelServer(({ prompt }) =>
       confused && prompt.includes("Lyon") ? "8/10" : verdictFor(prompt),
     );
-    const out = join(scratchFolder(), "out.jsonl");
+    const out = outFile();
     const ended = await fairmark(["score", pairsFile(), "--judge", server.model, "--out", out, "--json"]);
     const summary = JSON.parse(ended.stdout);
     expect([ended.status, summary.counts.faults]).toEqual([3, 1]);
@@ -174,4 +168,12 @@ describe("the pairs", () => {
       message: expect.stringMatching(message),
     });
   });
+});
+
+it("a column of lists holds several references, unless the candidates are lists too", async () => {
+  const rougeFor = (candidate: string) =>
+    rougeOf(scratchFile("pairs.csv", `reference,candidate,fault\n"['noon', 'midday']","${candidate}",F-101\n`));
+  expect([await rougeFor("midday"), await rougeFor("['noon', 'midday']")]).toEqual([[1], [1]]);
+  const { rows } = await scorePairs({ pairs: [{ reference: "a", candidate: "a", fault: "F-101" }] });
+  expect(rows[0]?.fault).toBe("F-101");
 });

@@ -153,10 +153,11 @@ test.each([
 });
 
 test("does not start where strangers could use it, or on a port that is taken", async () => {
-  await expect(serve({ host: "0.0.0.0" })).rejects.toThrow("needs a token");
-  await expect(serve({ host: "" })).rejects.toThrow("--host must be");
-  await expect(serve({ sandbox: false })).rejects.toThrow("needs a token");
-  await expect(serve({ token: "short" })).rejects.toThrow("16 or more");
+  const started = (options: object) => serve({ port: 0, ...options }).then(({ close }) => close());
+  await expect(started({ host: "0.0.0.0" })).rejects.toThrow("needs a token");
+  await expect(started({ host: "" })).rejects.toThrow("--host must be");
+  await expect(started({ sandbox: false })).rejects.toThrow("needs a token");
+  await expect(started({ token: "short" })).rejects.toThrow("16 or more");
   const { status, stderr } = await fairmark(["serve", "--port", new URL(service.url).port]);
   expect([status, stderr]).toEqual([2, expect.stringContaining("it is in use")]);
 });

@@ -41,9 +41,9 @@ async function faultOf({ source, flags }: Found): Promise<string | undefined> {
 }
 
 /** A line for each regular expression in these files that can take more than linear time, or cannot be checked. */
-export async function slowRegexes(paths: readonly string[]): Promise<string[]> {
-  const passed = new Set((await readFile(PASSED_PATH, "utf8").catch(() => "")).split("\n"));
-  const keyOf = ({ source, flags }: Found) => digestOf(source, flags);
+export async function slowRegexes(paths: readonly string[], passedPath = PASSED_PATH): Promise<string[]> {
+  const passed = new Set((await readFile(passedPath, "utf8").catch(() => "")).split("\n"));
+  const keyOf = ({ source, flags }: Found) => digestOf(source, flags, SEARCH);
   const distinct = new Map((await collectRegexes(paths)).map((found) => [found.place + keyOf(found), found]));
   const faults = await new PQueue({ concurrency: availableParallelism() }).addAll(
     Array.from(distinct.values(), (found) => async () => {
@@ -52,6 +52,6 @@ export async function slowRegexes(paths: readonly string[]): Promise<string[]> {
       return fault ? [`${found.place}: ${fault}`] : [];
     }),
   );
-  await writeWhole(PASSED_PATH, [...passed].join("\n"));
+  await writeWhole(passedPath, [...passed].join("\n"));
   return faults.flat();
 }

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { fairmarkJson } from "../support/command.js";
-import { jsonLines, readJsonLines, scratchFile, scratchFolder } from "../support/files.js";
+import { jsonLines, outFile, readJsonLines, scratchFile, scratchFolder } from "../support/files.js";
 import { serveModel } from "../support/model-server.js";
 
 const fenced = (code: string) => `\`\`\`\n${code}\n\`\`\``;
@@ -58,7 +58,7 @@ function ownFolder(): string {
 type Expectation = [task: string, reply: string, points: number];
 
 async function expectPoints(folder: string, cases: Expectation[]) {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const samples = scratchFile("samples.jsonl", jsonLines(cases.map(([task_id, reply]) => ({ task_id, reply }))));
   await fairmarkJson(["code", "devquality", "--problems", folder, "--samples", samples, "--out", out]);
   const rows = readJsonLines(out);

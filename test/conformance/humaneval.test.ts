@@ -1,18 +1,16 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { codeEval, evaluateCode, loadBenchmark } from "../../src/index.js";
-import { FULL_CONFORMANCE, outsideData, readJsonLines, scratchFolder } from "../support/files.js";
+import { FULL_CONFORMANCE, outFile, outsideData, readJsonLines } from "../support/files.js";
 import { rowsFile } from "../support/problems.js";
+import { emptyPython } from "../support/pythons.js";
 
 process.env.FAIRMARK_DATA = outsideData("benchmarks");
 const problems = await loadBenchmark("humaneval");
 
 // Samples import whatever is installed, and one passes only where boto3 is.
-const python = scratchFolder();
-execFileSync("python3", ["-m", "venv", "--without-pip", python]);
+const python = emptyPython();
 
 interface Row {
   task_id: string;
@@ -20,7 +18,7 @@ interface Row {
 }
 
 async function score(samples: string, k: number[] = [1]) {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const summary = await evaluateCode({ benchmark: "humaneval", samples, k, out, python });
   const [published, ours] = [readJsonLines<Row>(samples), readJsonLines<Row>(out)];
   return { summary, differing: published.filter(({ passed }, index) => passed !== ours[index]?.passed) };

@@ -1,23 +1,15 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shuffled } from "../../src/core/random.js";
 import type { Language } from "../../src/sandbox/sandbox.js";
 import { fairmarkJson } from "../support/command.js";
-import {
-  FULL_CONFORMANCE,
-  jsonLines,
-  outsideData,
-  readJsonLines,
-  scratchFile,
-  scratchFolder,
-} from "../support/files.js";
+import { FULL_CONFORMANCE, jsonLines, outFile, outsideData, readJsonLines, scratchFile } from "../support/files.js";
 import { CHAT_REPLIES, problemsFile } from "../support/languages.js";
 
 const SHARE = 10;
 const env = { FAIRMARK_DATA: outsideData("benchmarks") };
 
 async function results(language: Language, rows: readonly unknown[], further: string[] = []) {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const samples = scratchFile("samples.jsonl", jsonLines(rows));
   await fairmarkJson(["code", `humaneval-${language}`, "--samples", samples, "--out", out, ...further], { env });
   return readJsonLines<{ passed: boolean; result: string }>(out);

@@ -1,9 +1,10 @@
 // The statements are LiveCodeBench's, but the tests are only their examples and those that publishers' logs show.
+
 import { expect, test } from "vitest";
 import { evaluateCode } from "../../src/index.js";
-import { FULL_CONFORMANCE, outsideData, readJsonLines } from "../support/files.js";
+import { FULL_CONFORMANCE, outFile, outsideData, readJsonLines } from "../support/files.js";
 import { rowsFile } from "../support/problems.js";
-import { outFile, queueFor, rowsOf } from "../support/queue.js";
+import { queueFor, rowsOf } from "../support/queue.js";
 
 const problems = outsideData("benchmarks", "older", "livecodebench-stand-in.jsonl.gz");
 

@@ -3,9 +3,10 @@ import { itemAt, sum } from "../../src/core/collections.js";
 import type { Embedder, Model, ModelRequest } from "../../src/core/model.js";
 import { evaluateAnswers } from "../../src/index.js";
 import { openEmbedder, openModel } from "../../src/models/open.js";
-import { FULL_CONFORMANCE, scratchFolder } from "../support/files.js";
+import { scratchFolder } from "../support/files.js";
 import { setFile } from "../support/harbour.js";
-import { freePort, startLlamaServer, startOllama } from "../support/local-servers.js";
+import { startLlamaServer, startOllama } from "../support/local-servers.js";
+import { freePort } from "../support/server.js";
 
 const SYSTEM = "You are a helpful AI assistant named SmolLM, trained by Hugging Face";
 const ask = (content: string): ModelRequest => ({
@@ -105,7 +106,7 @@ async function expectGoodEmbeddings(embedder: Embedder) {
 }
 
 describe("remote: on llama-server", () => {
-  let port: string;
+  let port: number;
   let server: Awaited<ReturnType<typeof startLlamaServer>>;
   let model: Model;
 
@@ -148,8 +149,7 @@ describe("remote: on llama-server", () => {
   });
 });
 
-// Ollama 0.24 has been seen to stop answering, with no model loaded, so CI does not wait on it.
-describe.runIf(FULL_CONFORMANCE)("ollama: on Ollama", { timeout: 90_000 }, () => {
+describe("ollama: on Ollama", { timeout: 90_000 }, () => {
   let model: Model;
   beforeAll(async () => {
     model = await openModel("ollama:chat", OLLAMA_SETTINGS);

@@ -6,7 +6,7 @@ import { packagePath } from "../../src/files/places.js";
 import { type ExportResult, exportRun, listRuns, resumeRun, runTask, showRun } from "../../src/index.js";
 import { fairmark, start } from "../support/command.js";
 import { scratchFolder } from "../support/files.js";
-import { freePort } from "../support/local-servers.js";
+import { freePort } from "../support/server.js";
 
 const MLFLOW = process.env.MLFLOW ?? "mlflow";
 const [USER, PASSWORD] = ["admin", "a-password-for-this-test"];

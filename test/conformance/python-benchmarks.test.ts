@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { doctor, evaluateCode, loadBenchmark } from "../../src/index.js";
-import { FULL_CONFORMANCE, outsideData, readJsonLines, scratchFolder } from "../support/files.js";
+import { type CodeOptions, doctor, evaluateCode, loadBenchmark } from "../../src/index.js";
+import { FULL_CONFORMANCE, outFile, outsideData, readJsonLines } from "../support/files.js";
 import { rowsFile } from "../support/problems.js";
 
 process.env.FAIRMARK_DATA = outsideData("benchmarks");
@@ -14,20 +13,29 @@ interface Row {
 }
 
 /** Scores a file of published samples, or its first `share` rows, against the version that its verdicts belong to. */
-async function score(benchmark: string, name: string, share: number, version?: string, k = [1]) {
+async function score(
+  benchmark: string,
+  name: string,
+  share: number,
+  version?: string,
+  options: Partial<CodeOptions> = {},
+) {
   const path = outsideData("samples", `${name}.jsonl`);
   const published = readJsonLines<Row>(existsSync(path) ? path : `${path}.gz`).slice(
     0,
     FULL_CONFORMANCE ? undefined : share,
   );
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   const problems = version && outsideData("benchmarks", "older", version);
-  const summary = await evaluateCode({ benchmark, problems, samples: rowsFile(published), k, out });
+  const summary = await evaluateCode({ benchmark, problems, samples: rowsFile(published), out, ...options });
   const differing = readJsonLines<Row>(out).filter(
     ({ passed, base_passed }, index) =>
       passed !== published[index]?.passed || base_passed !== published[index]?.base_passed,
   );
-  return { summary, published, differing: differing.map(({ task_id }) => task_id) };
+  const ids = differing.map(({ task_id }) => task_id);
+  // The figures of docs/checks.md.
+  if (FULL_CONFORMANCE) console.info(name, summary.counts, summary.outcomes, "differing:", ids.join(" "));
+  return { summary, published, differing: ids };
 }
 
 test.each([
@@ -77,13 +85,9 @@ test.runIf(FULL_CONFORMANCE).each([
   ["classeval-gpt-3.5-n5", { 1: 0.262, 3: 0.329, 5: 0.36 }],
 ])("ClassEval's figures for %s are within 2 points of the published ones", async (name, published) => {
   await doctor({ install: "classeval" });
-  const { summary } = await score(
-    "classeval",
-    name,
-    0,
-    "ClassEval_data-7c66d13.json",
-    Object.keys(published).map(Number),
-  );
+  const { summary } = await score("classeval", name, 0, "ClassEval_data-7c66d13.json", {
+    k: Object.keys(published).map(Number),
+  });
   for (const [k, figure] of Object.entries(published)) {
     expect(Math.abs(Number(summary.metrics[`all-pass@${k}`]?.value) - figure)).toBeLessThanOrEqual(0.0201);
   }
@@ -97,7 +101,7 @@ test.each([
   expect([differing, summary.counts.excluded]).toEqual([[], 0]);
 });
 
-// Its packages take 3 GB, and its endless samples four minutes each.
+// Its packages take 3 GB.
 test.runIf(FULL_CONFORMANCE)(
   "96% of BigCodeBench's references pass, and 97% of its verdicts are the publisher's",
   async () => {
@@ -108,6 +112,8 @@ test.runIf(FULL_CONFORMANCE)(
       "bigcodebench-qwen2.5-coder-1.5b",
       0,
       version,
+      // With the benchmark's own four minutes, its 13 endless samples would take half an hour.
+      { timeoutSeconds: 30 },
     );
     expect(summary.counts.excluded).toBeLessThanOrEqual(0.04 * published.length);
     expect(differing.length).toBeLessThanOrEqual(0.03 * published.length);

@@ -6,7 +6,7 @@ import { fairmark } from "../support/command.js";
 import { scratchFolder } from "../support/files.js";
 import { problemsFile, rowsFile } from "../support/problems.js";
 import { queueFor } from "../support/queue.js";
-import { freePort } from "../support/redis.js";
+import { freePort } from "../support/server.js";
 
 const ADD = ["code", problemsFile(1), "--samples", rowsFile([{ task_id: "add/1", completion: "    return x + 1" }])];
 const PASSWORD = "hush@/#%:hush";

@@ -1,14 +1,14 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { StoredRun } from "../../src/runs/runs.js";
 import { LANGUAGES } from "../../src/sandbox/sandbox.js";
 import { fairmark, fairmarkJson } from "../support/command.js";
-import { FULL_CONFORMANCE, outsideData, readJsonLines, scratchFolder } from "../support/files.js";
+import { FULL_CONFORMANCE, outFile, outsideData, readJsonLines, scratchFolder } from "../support/files.js";
 import { CHAT_REPLIES, problemsFile as languageFile } from "../support/languages.js";
 import { problemsFile, rowsFile } from "../support/problems.js";
-import { outFile, queueFor, rowsOf } from "../support/queue.js";
+import { emptyPython } from "../support/pythons.js";
+import { queueFor, rowsOf } from "../support/queue.js";
 import { until } from "../support/watched.js";
 
 const DATA = { FAIRMARK_DATA: outsideData("benchmarks") };
@@ -40,14 +40,8 @@ function goProject(): string[] {
   ];
 }
 
-function emptyEnvironment(): string {
-  const folder = scratchFolder();
-  execFileSync("python3", ["-m", "venv", "--without-pip", folder]);
-  return folder;
-}
-
 function unusualEnvironment(): string {
-  const folder = emptyEnvironment();
+  const folder = emptyPython();
   const [version = ""] = readdirSync(join(folder, "lib"));
   mkdirSync(join(folder, "lib", version, "site-packages", "extra-1.0.dist-info"));
   return folder;
@@ -78,7 +72,7 @@ describe.concurrent("a queue gives a local run's rows", () => {
 describe.concurrent("a worker takes no job", () => {
   test("whose toolchain or packages it lacks", async (context) => {
     const queue = await queueFor(context);
-    await queue.startWorker(["--python", emptyEnvironment()], { JAVA_HOME: scratchFolder() });
+    await queue.startWorker(["--python", emptyPython()], { JAVA_HOME: scratchFolder() });
     const java = queue.start(["code", ...inLanguage("java"), "--queue", queue.url]);
     const numpy = rowsFile([{ task_id: "ClassEval_51", solution: "" }]);
     const classEval = queue.start(["code", "classeval", "--samples", numpy, "--queue", queue.url], DATA);
@@ -102,7 +96,7 @@ describe.concurrent("a worker takes no job", () => {
 
   test("of a run whose workers have other packages, and the run records what tested it", async (context) => {
     const queue = await queueFor(context);
-    const empty = emptyEnvironment();
+    const empty = emptyPython();
     await queue.startWorker(["--python", unusualEnvironment()]);
     const env = { FAIRMARK_HOME: scratchFolder() };
     const coordinator = queue.start([...ADD, "--python", empty, "--queue", queue.url], env);

@@ -4,10 +4,10 @@ import { codeEval } from "../../src/kinds/code/code-eval.js";
 import { evaluateCode } from "../../src/kinds/code/evaluate.js";
 import { runWorker } from "../../src/kinds/code/worker.js";
 import { fairmark, fairmarkJson } from "../support/command.js";
-import { FULL_CONFORMANCE, readJsonLines, scratchFolder } from "../support/files.js";
+import { FULL_CONFORMANCE, outFile, readJsonLines, scratchFolder } from "../support/files.js";
 import { hasFile, startTraced } from "../support/leftovers.js";
 import { problemsFile, rowsFile } from "../support/problems.js";
-import { outFile, queueFor, rowsOf } from "../support/queue.js";
+import { queueFor, rowsOf } from "../support/queue.js";
 import { until, watched } from "../support/watched.js";
 
 const COUNT = 300;

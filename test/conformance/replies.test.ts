@@ -1,24 +1,17 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { evaluateCode, loadBenchmark } from "../../src/index.js";
 import { extractProgram } from "../../src/kinds/code/extract/languages.js";
-import { outsideData, readJsonLines, scratchFolder } from "../support/files.js";
+import { outFile, outsideData, readJsonLines } from "../support/files.js";
 import { LANGUAGES } from "../support/languages.js";
 import { rowsFile } from "../support/problems.js";
 
 process.env.FAIRMARK_DATA = outsideData("benchmarks");
 const problems = new Map((await loadBenchmark("humaneval")).map((problem) => [problem.taskId, problem]));
 
-function repliesIn(name: string): { task_id: string; reply: string }[] {
-  const bytes = readFileSync(outsideData("samples", name));
-  const lines = (name.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString().trim().split("\n");
-  return lines.map((line) => JSON.parse(line));
-}
+const repliesIn = (name: string) => readJsonLines<{ task_id: string; reply: string }>(outsideData("samples", name));
 
 async function passesOf(rows: object[]): Promise<boolean[]> {
-  const out = join(scratchFolder(), "out.jsonl");
+  const out = outFile();
   await evaluateCode({ benchmark: "humaneval", samples: rowsFile(rows), out });
   return readJsonLines<{ passed: boolean }>(out).map(({ passed }) => passed);
 }

@@ -5,14 +5,12 @@ import { openIndex } from "../../src/index.js";
 import { fairmarkJson } from "../support/command.js";
 import { FULL_CONFORMANCE, outsideData, scratchFolder } from "../support/files.js";
 
-const SETS: [name: string, questions: number][] = [
+it.for([
   ["xquad.en.json", 1190],
   ["xquad.vi.json", 1190],
-];
-// Embedding it takes over a minute.
-if (FULL_CONFORMANCE) SETS.push(["DRCD_dev.json", 3524]);
-
-it.each(SETS)("finds the right paragraph of %s with default settings", async (name, questions) => {
+  ["DRCD_dev.json", 3524],
+] as const)("finds the right paragraph of %s with default settings", async ([name, questions], { skip }) => {
+  skip(name.startsWith("DRCD") && !FULL_CONFORMANCE, "Embedding it takes over a minute.");
   const { metrics, counts } = await fairmarkJson(["qa", outsideData("qa", name), "--retrieval-only"]);
   expect([counts.faults, metrics["recall@1"]?.n]).toEqual([0, questions]);
   expect(metrics["recall@1"]?.value).toBeGreaterThanOrEqual(0.94);

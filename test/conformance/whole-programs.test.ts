@@ -30,6 +30,6 @@ test.each(Object.entries(PROGRAMS) as [Language, string][])("%s", async (languag
     runProgram(sandbox, { ...common, program: `${program}\n)(` }),
   ]);
   expect(tested).toMatchObject({ outcome: "exception", failedTest: "test 2: 0", tests: { passed: 2, total: 3 } });
-  const { exitStatus, stderr } = unbuilt.compiled ?? unbuilt.ran ?? {};
+  const { exitStatus = 0, stderr = "" } = unbuilt.compiled ?? unbuilt.ran ?? {};
   expect([unbuilt.outcome, exitStatus === 0, stderr === ""]).toEqual(["syntax error", false, false]);
 });

@@ -5,17 +5,11 @@ import { itemAt } from "../../src/core/collections.js";
 import { openHubModel } from "../../src/local/hub.js";
 import { start } from "./command.js";
 import { scratchFolder } from "./files.js";
-import { serve } from "./server.js";
+import { freePort } from "./server.js";
 
 const OLLAMA = process.env.OLLAMA ?? "ollama";
 const LLAMA_SERVER = process.env.LLAMA_SERVER ?? "llama-server";
 const ONE_THREAD = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
-
-export async function freePort(): Promise<string> {
-  const server = await serve(() => undefined);
-  server.close();
-  return new URL(server.url).port;
-}
 
 export async function startServer(program: string, args: string[], readyUrl: string, env?: NodeJS.ProcessEnv) {
   const { child, ended } = start(program, args, { env });
@@ -28,9 +22,9 @@ export async function startServer(program: string, args: string[], readyUrl: str
   };
 }
 
-export async function startLlamaServer(port: string, args: string[]) {
+export async function startLlamaServer(port: number, args: string[]) {
   const url = `http://127.0.0.1:${port}`;
-  const shared = ["--host", "127.0.0.1", "--port", port, "--no-warmup", "--threads", "1"];
+  const shared = ["--host", "127.0.0.1", "--port", String(port), "--no-warmup", "--threads", "1"];
   return { url: `${url}/v1`, stop: await startServer(LLAMA_SERVER, [...shared, ...args], `${url}/health`, ONE_THREAD) };
 }
 

@@ -8,7 +8,8 @@ const INTRODUCTION = `# Commands and options
 
 <!-- Generated from the declarations by "npm run docs". -->
 
-\`fairmark COMMAND --help\` prints the same. In the library an option is its flag in camel case, or the name in brackets.`;
+\`fairmark COMMAND --help\` prints the same. In the library and in a file of runs, an option is its flag in camel case, or the name in brackets.
+\`--no-cache\` is \`cache: false\`. Lists are arrays, and pairs are objects: \`min: { f1: 0.8 }\`, \`prices: { "gpt-4o": { input: 2.5, output: 10 } }\`.`;
 
 interface Row {
   flag: string;

@@ -1,11 +1,8 @@
-import { join } from "node:path";
 import { Redis } from "ioredis";
 import type { TestContext } from "vitest";
-import { readJsonLines, scratchFolder } from "./files.js";
+import { outFile, readJsonLines, scratchFolder } from "./files.js";
 import { startRedis } from "./redis.js";
 import { type Watched, watchedFairmark } from "./watched.js";
-
-export const outFile = (): string => join(scratchFolder(), "out.jsonl");
 
 /** The rows that a command gives, which must succeed. */
 export async function rowsOf(args: string[], env?: NodeJS.ProcessEnv) {

@@ -1,14 +1,5 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { freePort } from "./server.js";
 import { watched } from "./watched.js";
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A real server on loopback: `$REDIS_SERVER`, or the PATH's. It keeps nothing unless `settings` say so. */
 export async function startRedis(folder: string, settings: string[] = []) {

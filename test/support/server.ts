@@ -23,3 +23,9 @@ export async function serve(handler: Handler): Promise<{ url: string; close(): v
     },
   };
 }
+
+export async function freePort(): Promise<number> {
+  const { url, close } = await serve(() => undefined);
+  close();
+  return Number(new URL(url).port);
+}

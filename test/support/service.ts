@@ -28,12 +28,10 @@ export function send(url: string, body?: unknown, { headers, signal }: Sending =
 /** One figure of `/metrics`, by its name and labels without `fairmark_`. */
 export async function metricOf(url: string, name: string): Promise<number> {
   const lines: string[] = (await send(`${url}/metrics`)).body.split("\n");
-  return Number(
-    lines
-      .find((line) => line.startsWith(`fairmark_${name} `))
-      ?.split(" ")
-      .at(-1) ?? 0,
-  );
+  const line = lines.find((line) => line.startsWith(`fairmark_${name} `));
+  // A figure with labels appears once it is counted.
+  if (line === undefined && !name.includes("{")) throw new Error(`/metrics has no ${name}.`);
+  return Number(line?.split(" ").at(-1) ?? 0);
 }
 
 /** The built command, on a free port. */

@@ -41,7 +41,7 @@ jobs:
         id: evaluate
         run: |
           status=0
-          fairmark qa eval/questions.jsonl --command "python3 eval/answer.py" --json > result.json || status=$?
+          fairmark qa eval/questions.jsonl --command "python3 eval/answer.py" --metrics f1 --json > result.json || status=$?
           echo "run=$(jq -r .run result.json)" >> "$GITHUB_OUTPUT"
           exit "$status"
 

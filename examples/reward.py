@@ -13,6 +13,7 @@ import os
 import time
 import urllib.error
 import urllib.request
+import warnings
 
 SAMPLES_PER_REQUEST = 64
 PATIENCE_SECONDS = 600
@@ -70,6 +71,8 @@ def rewards(replies, problems):
     for result in results:
         if result["outcome"] == "error":
             raise RuntimeError(f"fairmark could not judge a sample: {result['error']}")
+        if result.get("forgeable"):
+            warnings.warn("A problem's tests share the sample's process, so a pass can be forged.", stacklevel=2)
     return [result["tests_passed"] / result["tests_total"] for result in results]
 
 

@@ -175,3 +175,10 @@ describe("a label column that is filled in part", () => {
     expect(warnings).toEqual([expect.stringMatching(/no random part/)]);
   });
 });
+
+it("labels go with the answers into a run that scores them again", async () => {
+  const { run } = await scored();
+  const { metrics } = await addLabels(run, filled(await draw(run)));
+  expect(metrics.judge?.corrected?.labels).toBe(80);
+  expect((await rescoreRun(run, { judge })).metrics.judge?.corrected).toEqual(metrics.judge?.corrected);
+});

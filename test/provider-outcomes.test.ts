@@ -6,6 +6,7 @@ import { evaluateAnswers } from "../src/kinds/qa/evaluate.js";
 import { writeQuestions } from "../src/kinds/questions/evaluate.js";
 import { runTask } from "../src/kinds/task/run.js";
 import { openModel } from "../src/kinds/task/tools.js";
+import { errorOfResponse } from "../src/models/call-error.js";
 import { resumeRun, showRun } from "../src/runs/runs.js";
 import { scratchFolder } from "./support/files.js";
 import { judgeReply, setFile } from "./support/harbour.js";
@@ -98,4 +99,9 @@ test("a run does not record a temperature that the model refused", async () => {
     expect(warnings).toContainEqual(expect.stringContaining("does not take temperature"));
     expect(warnings.join()).not.toContain("alike");
   }
+});
+
+test("a proxy's page that speaks of a content filter is no reply of the model", () => {
+  const page = "<html>This site is blocked by your network content filter.</html>";
+  expect(errorOfResponse(403, {}, page, undefined).trouble).toBe("key");
 });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { attempt } from "../src/core/errors.js";
-import { evaluateAnswers, resumeRun } from "../src/index.js";
+import { evaluateAnswers, resumeRun, showRun } from "../src/index.js";
 import { startFairmark } from "./support/command.js";
 import { scratchFolder } from "./support/files.js";
 import { setFile } from "./support/harbour.js";
@@ -17,6 +17,7 @@ for line in sys.stdin:
     question = json.loads(line)["question"]
     print(json.dumps({"level": "warn", "error": "retrying"}))
     print(json.dumps({"levelname": "INFO", "answer": "logged"}))
+    print(json.dumps({"step": "search", "error": None}))
     if question == "twice": print(json.dumps({"answer": question}))
     if question == "crash": raise KeyError("no index")
     if question == "hang":
@@ -71,8 +72,12 @@ describe("--command", () => {
   });
 
   it("gives no figure where a question got two answers", async () => {
-    const failure = evaluateAnswers({ set: setOf("twice", "two"), command: program().command, metrics });
-    await expect(failure).rejects.toThrow("more answers than it was asked for");
+    const { run } = await evaluateAnswers({ set: setOf("twice", "two"), command: program().command, metrics });
+    const stored = await showRun(run);
+    expect([stored.metrics, stored.counts.faults]).toEqual([{}, 2]);
+    expect(stored.warnings.join()).toContain("more answers than it was asked for");
+    const mended = await resumeRun(run, { command: `while read -r _; do echo '{"answer": "two"}'; done` });
+    expect(mended.metrics["exact-match"]).toMatchObject({ value: 0.5, n: 2 });
   });
 
   it("stops at a program that does not exist", async () => {

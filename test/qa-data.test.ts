@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { evaluateAnswers, type QaOptions, rescoreRun, resumeRun, scorePairs } from "../src/index.js";
+import { convertQuestions, evaluateAnswers, type QaOptions, rescoreRun, resumeRun, scorePairs } from "../src/index.js";
 import { readQuestionSet } from "../src/question-sets/read-set.js";
 import { encodeSet } from "../src/question-sets/save-set.js";
 import { outFile, scratchFolder } from "./support/files.js";
@@ -195,5 +195,43 @@ describe("a table of answers", () => {
       expect((await evaluate({ ...options, metrics })).metrics.f1).toMatchObject({ value: 1, n: 1, missing: 1 });
     }
     await expect(scorePairs({ pairs: answers })).rejects.toThrow("but a fault: HTTP 500");
+  });
+});
+
+describe("another tool's set", () => {
+  const read = async (name: string, content: string) => (await readQuestionSet(file(name, content))).questions;
+
+  it("has Ragas's lists read as its rows are", async () => {
+    const lists = { question: ["When?", "Who?"], ground_truth: ["noon", "Ann"], answer: ["dawn", "Bob"] };
+    expect((await read("set.json", JSON.stringify(lists))).map(({ answers }) => answers)).toEqual([["noon"], ["Ann"]]);
+  });
+
+  it("counts its choices from 0 or from 1, as its answers show", async () => {
+    const keysOf = async (...answers: number[]) => {
+      const rows = answers.map((answer) => ({ question: "Which?", choices: ["a1", "b1", "c1"], answer }));
+      return (await read("set.jsonl", jsonLines(...rows))).map(({ rightOption }) => rightOption);
+    };
+    expect([await keysOf(0, 2), await keysOf(1, 3)]).toEqual([
+      [0, 2],
+      [0, 2],
+    ]);
+    await expect(keysOf(1, 2)).rejects.toThrow("from 0 or from 1");
+  });
+
+  it("may have a quote as its evidence", async () => {
+    const [question] = await read("set.csv", `question,answer,evidence\nWhen?,noon,${FERRY}\n`);
+    expect(question?.evidence[0]?.quote).toBe(FERRY);
+  });
+
+  it.each(["json", "jsonl", "csv"])("keeps its passages as another tool's in a .%s file", async (ending) => {
+    const from = file("set.jsonl", jsonLines({ user_input: "When?", reference: "noon", reference_contexts: [FERRY] }));
+    const out = join(scratchFolder(), `saved.${ending}`);
+    await convertQuestions({ from, out });
+    expect((await readQuestionSet(out)).questions[0]?.evidence).toMatchObject([{ quote: FERRY, isForeign: true }]);
+  });
+
+  it("is not saved without its answers", async () => {
+    const from = file("set.csv", "問題,回答\n何時？,中午\n");
+    await expect(convertQuestions({ from, out: outFile() })).rejects.toThrow("no reference answer");
   });
 });

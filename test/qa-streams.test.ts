@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { evaluateAnswers, type QaOptions, resumeRun } from "../src/index.js";
 import { jsonLines, outFile } from "./support/files.js";
@@ -82,6 +82,11 @@ describe("a streamed answer", () => {
     ],
     ["OpenAI", `: wait\n\n${events(openAi("1"), openAi("12"), openAi(null, "stop"), "[DONE]")}`, "112"],
     ["Ollama", lines(ollama("At"), ollama(" noon"), ollama("", true)), "At noon"],
+    [
+      "named events",
+      lines({ type: "log_message", content: "Hm" }, { type: "answer_with_sources", answer: "At noon" }),
+      "At noon",
+    ],
     ["quoted tokens", events('""', '"At"', '" noon"'), "At noon"],
     ["bare tokens", events("20", "20", ".50").replaceAll("\n", "\r\n"), "2020.50"],
     [
@@ -144,19 +149,17 @@ describe("a failure under HTTP 200", () => {
   });
 
   it("is a stream with no mark among others that have one, even if it ends first, and on resume", async () => {
-    const endpoint = await service(async (_, body, response) => {
-      response.write(events({ token: "At" }));
-      await sleep(body.includes("Cut") ? 200 : 1000);
-      response.end(body.includes("Cut") ? "" : events({ token: " noon" }, "[DONE]"));
-    });
+    const endpoint = await service((_, body, response) =>
+      response.end(events({ token: "At" }, ...(body.includes("Cut") ? [] : [{ token: " noon" }, "[DONE]"]))),
+    );
     const set = setFile(...["Cut?", "Whole?"].map((question) => ({ question, answer: "At noon" })));
-    const { run, counts } = await evaluateAnswers({ set, endpoint, metrics: ["f1"] });
+    const { run, counts } = await evaluateAnswers({ set, endpoint, metrics: ["f1"], concurrency: 1 });
     expect([counts.faults, (await resumeRun(run)).counts.faults]).toEqual([1, 1]);
   });
 
   it("is not seen in a service's own code for success", async () => {
     const { row } = await ask(
-      JSON.stringify({ code: 1, error: null, data: { answer: "At noon", ...CHUNKS } }, null, 2),
+      JSON.stringify({ code: 1, error: { code: 200, message: "" }, data: { answer: "At noon", ...CHUNKS } }, null, 2),
     );
     expect(row).toMatchObject({ response: "At noon", passages: [PASSAGE] });
   });

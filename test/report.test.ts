@@ -421,7 +421,7 @@ describe("the command", () => {
     copyFileSync(set, setAsPage);
     await expect(writeReport({ runs, out: set })).rejects.toThrow("It may end in .html");
     await expect(writeReport({ runs, out: scratchFile("notes", "mine") })).rejects.toThrow("is no report");
-    await expect(writeReport({ runs, out: page })).rejects.toThrow("among the documents");
+    await expect(writeReport({ runs, out: page })).rejects.toThrow("one of the documents");
     await expect(writeReport({ runs: [setAsPage], out: setAsPage })).rejects.toThrow("also an input");
     expect(readFileSync(page, "utf8")).toBe("<p>The quay is long.</p>");
     await writeReport({ runs, out: own });

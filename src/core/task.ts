@@ -50,6 +50,8 @@ export interface Task<Input = unknown, Expected = unknown, Output = unknown> {
   readonly scorers: readonly Scorer<Input, Expected, Output>[];
   /** What a dry run does in place of solving and scoring. */
   rehearse?(...rehearsed: Parameters<DryRunTrial<Input, Expected, Output>>): Promise<unknown>;
+  /** Called when solving ends, for what only the outputs together can show. The `unsound` ones become faults. */
+  audit?(solved: readonly Trial<Output>[]): Promise<{ unsound: readonly Trial[]; fault: string } | undefined>;
   /** How many trials are in each stage at once. What batches its work wants many. */
   readonly concurrency?: { solve?: number; score?: number };
   /** The names of the progress bars. */

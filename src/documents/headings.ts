@@ -4,6 +4,7 @@ import { itemAt } from "../core/collections.js";
 import { widthOf } from "../text/sentences.js";
 import { isCaption, isCredit } from "./captions.js";
 import type { Document, Span } from "./document.js";
+import { FENCE } from "./plain-text.js";
 
 /** In columns, of which a Chinese character takes two. */
 const WIDEST_LINE = 100;
@@ -17,7 +18,6 @@ const LEVEL = { opensPage: 7, plain: 8, caption: 9 };
 const PLAIN_REACH = 5000;
 
 export const MARKDOWN_HEADING = /^(#{1,6})[ \t]+(?=\S)/;
-const FENCE = /^\s*(?:```|~~~)/;
 const ENDS_PLAINLY = /[\p{L}\p{N}\p{M})）》」]$/u;
 const IS_ROW_OR_ITEM = /[\t|，。；]|^[-*•·]/;
 

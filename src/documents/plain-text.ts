@@ -1,21 +1,20 @@
+import { widthOf } from "../text/sentences.js";
 import { endsSentence, firstCharacter, isUnspaced, lastCharacter } from "./characters.js";
 import type { Block, Content } from "./content.js";
 
 const MIN_WRAPPED_WIDTH = 30;
 const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?=[\w"'-]+\s*[:=])(.*?)\n\1[ \t]*(?:\n|$)/s;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
-const FENCE = /^\s*(```|~~~)/;
-
-const columnsOf = (line: string) => line.length + line.replace(/[^\u2e80-\uffef]/g, "").length;
+export const FENCE = /^\s*(```|~~~)/;
 
 /** Joins the lines of Chinese or Japanese prose that was wrapped at a fixed width. Lists and verse keep their lines. */
 function paragraphOf(lines: string[]): string {
   if (!lines.some((line) => isUnspaced(line) && endsSentence(line))) return lines.join("\n");
-  const widest = lines.reduce((width, line) => Math.max(width, columnsOf(line)), 0);
+  const widest = lines.reduce((width, line) => Math.max(width, widthOf(line)), 0);
   const joined = lines.map((line, index) => {
     const next = lines[index + 1] ?? "";
     const wraps =
-      columnsOf(line) >= Math.max(MIN_WRAPPED_WIDTH, 0.7 * widest) &&
+      widthOf(line) >= Math.max(MIN_WRAPPED_WIDTH, 0.7 * widest) &&
       isUnspaced(lastCharacter(line)) &&
       isUnspaced(firstCharacter(next).trim()) &&
       !endsSentence(line) &&

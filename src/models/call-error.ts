@@ -78,7 +78,8 @@ function troubleOf(status: number, text: string, retryAfterMs?: number): Trouble
   if (NO_TEMPLATE.test(text)) return "no-chat-template";
   // llama.cpp and Ollama answer 500 to some inputs that are too long.
   if (status >= 500 && status !== 501) return /input.{0,40}(too large|exceeds)/i.test(text) ? "too-large" : "transient";
-  if (FILTERED.test(text)) return "filtered";
+  // A proxy's page may speak of a content filter too.
+  if (FILTERED.test(text) && parsedJson(text) !== undefined) return "filtered";
   if (status === 401 || status === 403 || status === 407 || WRONG_KEY.test(text)) return "key";
   if (status === 413 || TOO_LARGE.test(text)) return "too-large";
   if (status < 400 || [404, 405, 410, 501].includes(status) || NO_MODEL.test(text)) return "not-found";

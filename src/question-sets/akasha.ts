@@ -58,6 +58,7 @@ export function evidenceOf(value: unknown, where: string): Evidence {
     start: optionalIndex(record, "start"),
     end: optionalIndex(record, "end"),
     answerSpan: start !== undefined && end !== undefined && end <= quote.length ? { start, end } : undefined,
+    isForeign: fieldOf(record, "isForeign") === true || undefined,
   };
 }
 

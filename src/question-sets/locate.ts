@@ -47,9 +47,9 @@ function meantOf(spans: Span[], evidence: Evidence, { hash, parts }: Document): 
   return [atOffset, inPlace].find((some) => some.length > 0) ?? spans;
 }
 
-/** A quote that ends in 14 is not found in 140. */
+/** A quote that ends in 14 is not found in 140 or in 14.5. */
 const cutsNumber = (text: string, { start, end }: Span) =>
-  [start, end].some((edge) => edge > 0 && /^\d\d/.test(text.slice(edge - 1, edge + 1)));
+  [start, end].some((edge) => edge > 0 && /^\d\.?\d/.test(text.slice(edge - 1, edge + 2)));
 
 /** An earlier reading of the file may have left a stamp in the quote that outweighs it. This finds what is still there. */
 function restOf(quote: string, find: (quote: string) => Span[]): Span[] {

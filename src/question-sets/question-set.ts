@@ -20,6 +20,8 @@ export interface Evidence extends Place, Partial<Span> {
   hash?: string;
   /** Where the answer itself stands in `quote`. */
   answerSpan?: Span;
+  /** It is a passage as another tool cut it, so the documents need not have it letter for letter. */
+  isForeign?: boolean;
 }
 
 /** What a system once answered. */
@@ -50,8 +52,6 @@ export interface Question {
   evidence: Evidence[];
   /** The passage that it was asked of, where the set says so. */
   passage?: string;
-  /** The evidence is passages as another tool cut them, so the documents need not have it letter for letter. */
-  hasForeignEvidence?: true;
   /** Where the set was read for its own answers. */
   recorded?: RecordedReply;
 }

@@ -4,7 +4,7 @@ import { unpacked } from "../files/json-records.js";
 import { type FileRecord, fieldOf, readContents, tableOf } from "../files/records.js";
 import { readAkasha } from "./akasha.js";
 import { readAkashaText } from "./akasha-text.js";
-import { ASKED } from "./columns.js";
+import { ASKED, RESPONSE, SURE_REFERENCE } from "./columns.js";
 import type { QuestionSet, QuestionType } from "./question-set.js";
 import { typeNamed } from "./question-types.js";
 import { hasSetHeader, readRows, SET_COLUMNS } from "./rows.js";
@@ -19,7 +19,9 @@ function setOfJson(records: FileRecord[], path: string, type: QuestionType, hold
   const rows = isConversation ? records : unpacked(records, path, SET_COLUMNS);
   if (records.length === 1) {
     const file = { fields: records[0]?.fields ?? {}, where: path };
-    if (Array.isArray(fieldOf(file, "question"))) return readAkasha(file, type);
+    // Ragas has lists side by side too, but its "answer" is a system's.
+    const isAkasha = rows === records || fieldOf(file, ...SURE_REFERENCE, ...RESPONSE) === undefined;
+    if (isAkasha && Array.isArray(fieldOf(file, "question"))) return readAkasha(file, type);
     if (rows === records && fieldOf(file, "data") !== undefined) return readSquad(file);
   }
   if (rows.some((row) => fieldOf(row, ...SET_COLUMNS) !== undefined)) return readRows(rows, path, type, holdsAnswers);

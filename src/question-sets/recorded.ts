@@ -46,5 +46,7 @@ export function referenceContextsOf(record: FileRecord, columns: Columns): Evide
     throw usageError(`${record.where}: "${columns.evidence[0]}" must be text, or a list of texts.`);
   }
   const source = optionalText(record, "source_file") ?? "";
-  return quotes.map((quote) => ({ source, quote: plainText(String(quote)).trim() })).filter(({ quote }) => quote);
+  return quotes
+    .map((quote) => ({ source, quote: plainText(String(quote)).trim(), isForeign: true }))
+    .filter(({ quote }) => quote);
 }

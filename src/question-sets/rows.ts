@@ -1,7 +1,7 @@
 import { attempt, usageError } from "../core/errors.js";
 import { recordOf } from "../files/json-records.js";
 import { itemsOf } from "../files/list-cell.js";
-import { type FileRecord, fieldOf, optionalText } from "../files/records.js";
+import { type FileRecord, fieldOf, hasField, optionalText } from "../files/records.js";
 import { plainName } from "../files/table.js";
 import { plainText } from "../files/text.js";
 import { choiceOf, evidenceOf } from "./akasha.js";
@@ -56,7 +56,9 @@ function parsedCell(cell: unknown, where: string): unknown {
 
 function evidenceIn(record: FileRecord): Evidence[] {
   const { where } = record;
-  const listed = [parsedCell(fieldOf(record, "evidence"), `${where}: "evidence"`) ?? []].flat();
+  const cell = fieldOf(record, "evidence");
+  const isQuote = typeof cell === "string" && !/^\s*[[{]/.test(cell);
+  const listed = [isQuote ? { source: "", quote: cell } : (parsedCell(cell, `${where}: "evidence"`) ?? [])].flat();
   const inColumns = numbered(record, /^quote(\d*)$/)
     .filter(({ value }) => value !== undefined)
     .map(({ mark, value: quote }) => ({
@@ -118,7 +120,22 @@ function keyOf(record: FileRecord, options: readonly string[], answer: string | 
   return byText || byMark || (answer ?? "");
 }
 
+/** Whether answers are places in a list of `choices` that count from 0, as in MMLU. Fails where they may be. */
+function countsFromZero(records: readonly FileRecord[], { references }: Columns, path: string): boolean {
+  if (!records.every((record) => hasField(record, "choices") && !optionalText(record, "right option"))) return false;
+  const keys = records
+    .map(withPlainCells)
+    .map((record) => ({ key: String(fieldOf(record, ...references)).trim(), options: optionsIn(record) }));
+  const isFromOne = keys.some(({ key, options }) => !/^\d+$/.test(key) || Number(key) >= options.length);
+  if (isFromOne || keys.every(({ key, options }) => options.includes(key))) return false;
+  if (keys.some(({ key }) => key === "0")) return true;
+  throw usageError(
+    `${path}: its answers may count the choices from 0 or from 1. Give them in a column "right option", from 1.`,
+  );
+}
+
 interface Reading {
+  fromZero: boolean;
   columns: Columns;
   /** The type of a row that names none. */
   type: QuestionType;
@@ -148,13 +165,13 @@ function questionOf(written: FileRecord, number: number, reading: Reading): Ques
   if (answers.length === 0 && options.length === 0 && type !== "irrelevant" && !isLoose) {
     throw usageError(`${where}: the answer is empty. If the documents give none, set the row's "type" to irrelevant.`);
   }
-  const side =
-    options.length > 0 ? choiceOf([...options, keyOf(record, options, answers[0])], where, false) : { answers };
+  const key = () => (reading.fromZero ? Number(answers[0]) + 1 : keyOf(record, options, answers[0]));
+  const side = options.length > 0 ? choiceOf([...options, key()], where, false) : { answers };
   const id = optionalText(record, "id")?.trim() ?? String(number);
   const [evidence, contexts] = [evidenceIn(record), referenceContextsOf(written, columns)];
   return {
     ...{ id, question, history: exchange.history, type, style: "essay", ...side },
-    ...(evidence.length === 0 && contexts.length > 0 ? { evidence: contexts, hasForeignEvidence: true } : { evidence }),
+    evidence: evidence.length > 0 ? evidence : contexts,
     recorded: holdsAnswers ? recordedReplyOf(written, columns, exchange) : undefined,
   };
 }
@@ -181,6 +198,6 @@ export function readRows(
         `logs, and has: ${present.join(", ")}.`,
     );
   }
-  const reading = { columns, type, holdsAnswers, isLoose };
+  const reading = { columns, type, holdsAnswers, isLoose, fromZero: countsFromZero(records, columns, path) };
   return { questions: records.map((record, at) => questionOf(record, at + 1, reading)), hasResponses };
 }

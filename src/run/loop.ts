@@ -140,6 +140,8 @@ export async function fillRun<Shape extends RunShape>(
   for (const trial of open) ("output" in trial ? scoring : solving).push(trial);
   await solving.drained();
   await scoring.drained();
+  const audit = await task.audit?.(run.trials.filter((trial) => "output" in trial));
+  if (audit) for (const trial of audit.unsound) run.withdrawOutput(trial, audit.fault);
   run.flush();
   return stoppedBy ?? (signal.aborted ? signal.reason : undefined);
 }

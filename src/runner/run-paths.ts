@@ -96,11 +96,14 @@ export const isHiddenFrom = (folder: string, path: string): boolean =>
     .split(sep)
     .some((part) => part !== ".." && part.startsWith("."));
 
-/** The folder among `docs` whose documents include this file, once it exists. One that is named by itself is meant. */
-export function folderReading(file: string, docs: readonly string[]): string | undefined {
+/** Fails if a folder of `docs` holds, or would hold, this file of answers, which a search would then find. One that they name is meant. */
+export function checkApartFrom(docs: readonly string[], file: string | undefined): void {
+  if (!file) return;
   const path = join(realOf(dirname(file)), basename(file));
-  if (formatOfName(path) === undefined || docs.some((source) => realOf(source) === realOf(path))) return undefined;
-  return docs.find((source) => isInside(path, realOf(source)) && !isHiddenFrom(realOf(source), path));
+  if (formatOfName(path) === undefined || docs.some((source) => realOf(source) === realOf(path))) return;
+  const folder = docs.find((source) => isInside(path, realOf(source)) && !isHiddenFrom(realOf(source), path));
+  if (folder)
+    throw usageError(`${file} would be read as one of the documents in ${folder}, answers and all. Keep it elsewhere.`);
 }
 
 /** Whether a stranger may name it as an output, from `folder`: it cannot be a shell's or an editor's settings. */
@@ -117,13 +120,18 @@ export async function checkStoredOutput({ out, settings }: RunHeader, { product 
   throw usageError(`This run would write ${path}. If you mean that, name it yourself with --out.`);
 }
 
-/** What writing `out` must not replace: the run itself, what it was made from, and the set that it wrote. */
+/** What writing `out` must not replace: the run itself, what it was made from, and the set that it wrote. It must not join the documents either. */
 export function filesOf({ header, path }: Pick<Run, "header" | "path">, out = ""): string[] {
   const { set, docs = [], system, samples, problems, file } = header.settings as Named;
   const named = [set ?? [], docs, system?.answers ?? [], header.inputs ?? []].flat();
   const files = named.flatMap((stored) => placesOf(stored, header));
   const isDocument =
     formatOfName(realOf(out)) !== undefined && files.some((folder) => isInside(realOf(out), realOf(folder)));
+  if (!existsSync(out))
+    checkApartFrom(
+      [docs].flat().flatMap((stored) => placesOf(stored, header)),
+      out,
+    );
   // A run that lists no inputs knows some only by name.
   const isNamesake = !header.inputs && [samples, problems, file].includes(basename(out));
   return [path, ...files, ...(isDocument || isNamesake ? [out] : [])];

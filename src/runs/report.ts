@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, extname, join, resolve, sep } from "node:path";
+import { basename, extname, resolve } from "node:path";
 import { checkChoice } from "../core/checks.js";
 import { itemAt } from "../core/collections.js";
 import { usageError } from "../core/errors.js";
@@ -18,6 +18,7 @@ import { markdownReport } from "../report/markdown.js";
 import { whyNotComparable } from "../report/pairing.js";
 import type { Control } from "../run/loop.js";
 import { withResources } from "../runner/complete.js";
+import { checkApartFrom } from "../runner/run-paths.js";
 import { openRun } from "../store/catalog.js";
 import { checkNotOutdated } from "../store/order.js";
 import type { Run } from "../store/run.js";
@@ -142,12 +143,13 @@ function defaultName(ids: readonly string[]): string {
 
 /** A slip must not replace what a user wrote: a file of another kind, such as a model card, or a page among a run's documents. */
 function checkReplaceable(path: string, inputs: readonly (Run | string)[]): void {
-  if (!isFile(path) || statSync(path).size === 0) return;
-  const real = realpathSync(path);
-  const holdsIt = (source: string) => existsSync(source) && (real + sep).startsWith(join(realpathSync(source), sep));
   const documents = inputs.flatMap((input) =>
     typeof input === "string" ? [] : ((input.header.settings as { docs?: string[] }).docs ?? []),
   );
+  checkApartFrom(documents, path);
+  if (!isFile(path) || statSync(path).size === 0) return;
+  const real = realpathSync(path);
+  const holdsIt = (source: string) => existsSync(source) && realpathSync(source) === real;
   const isPage = /\.html?$/i.test(path);
   if (isPage && !documents.some(holdsIt)) return;
   if (readFileSync(path).subarray(0, HEAD_BYTES).includes(GENERATOR)) return;

@@ -249,3 +249,7 @@ describe("for any options", () => {
     );
   });
 });
+
+it("tells apart options that differ only in case", () => {
+  expect(["aa", "The answer is Aa.", "3"].map((reply) => choiceIn(reply, ["AA", "Aa", "aa"]))).toEqual([2, 1, 2]);
+});

@@ -129,8 +129,7 @@ function linesOf(reply: string): Line[] {
     .filter((line) => line.some(isWord));
 }
 
-/** The option that a reply chooses, by its number, its letter or its text. */
-export function readChoice(reply: string, texts: readonly string[]): ChoiceReading {
+function readFolded(reply: string, texts: readonly string[]): ChoiceReading {
   const [options, lines] = [new Options(texts), linesOf(reply)];
   const offered = lines.map((line) => wholeLine(options, line));
   if (offered.every((offer) => offer?.start === 0 || (offer && lines.length === 1))) {
@@ -157,4 +156,15 @@ export function readChoice(reply: string, texts: readonly string[]): ChoiceReadi
   const agree = last.final || readable.every((statement) => oneOf(statement.options) === choice);
   const isSure = readable.some(({ doubtful, orText }) => !doubtful && orText === undefined);
   return { choice, plain: typeof choice === "number" && agree && isSure && all.at(-1) === last };
+}
+
+/** The option that a reply chooses, by its number, its letter or its text. */
+export function readChoice(reply: string, texts: readonly string[]): ChoiceReading {
+  const reading = readFolded(reply, texts);
+  const chosen = texts[Number(reading.choice)];
+  const twins = texts.filter((text) => text.toLowerCase() === chosen?.toLowerCase());
+  if (twins.length < 2) return reading;
+  // Only their case tells apart options such as the genotypes AA and Aa.
+  const [named, rival] = twins.filter((text) => reply.split(/[^\p{L}\p{N}]+/u).includes(text));
+  return { choice: named && !rival ? texts.indexOf(named) : reading.choice, plain: false };
 }

@@ -15,6 +15,11 @@ describe("an answer's citations", () => {
     ["Phà chạy lúc trưa [2]. Vé mười đồng [1].", ["2 Phà chạy lúc trưa.", "1 Vé mười đồng."]],
     ["It is red [2].\n\n[1] The manual\n[2]: The leaflet", ["2 It is red."]],
     ["Use `row[1]` or row[0], in [0, 1].\n```\nx = [2]\n```", []],
+    [
+      "It is red [Source 1, Source 2]. It is old [doc1, 3].",
+      ["1 It is red.", "2 It is red.", "1 It is old.", "3 It is old."],
+    ],
+    ["[2] says that it is red.", ["2 says that it is red."]],
     ["It is red【4:0†source】.", []],
   ])("of %j", (answer, expected) => {
     expect(cited(answer)).toEqual(expected);

@@ -1,8 +1,11 @@
 import { type Span, sentenceSpans } from "../text/sentences.js";
 
-/** RAGFlow's `##0$$`, OpenAI's `【4:0†source】`, and `[doc1]`, `[ID:0]`, `[^1]` or `[1](url)`. */
-const MARKER =
-  / ?(?:##\d{1,3}\$\$|【\d{1,3}(?::\d{1,3})?†[^】]{0,200}】|\[(?:\^|(?:doc|document|source|passage|id|ref|citation)[ :_]{0,2})\d{1,3}\]|\[\[?\d{1,3}\]\]?\([^()\s]{1,500}\))/gi;
+const NAMED = String.raw`(?:\^|(?:doc|document|source|passage|id|ref|citation)s?[ :_]{0,2})`;
+/** RAGFlow's `##0$$`, OpenAI's `【4:0†source】`, and `[doc1]`, `[ID:0]`, `[Source 1, Source 2]`, `[^1]` or `[1](url)`. */
+const MARKER = new RegExp(
+  String.raw` ?(?:##\d{1,3}\$\$|【\d{1,3}(?::\d{1,3})?†[^】]{0,200}】|\[${NAMED}\d{1,3}(?:[,;] ?${NAMED}?\d{1,3}){0,9}\]|\[\[?\d{1,3}\]\]?\([^()\s]{1,500}\))`,
+  "gi",
+);
 /** `[1]`, `[1, 2]` or `[1-3]`, which may also be a list or an index. */
 const NUMBERED = / ?[[【]\[?\d{1,3}(?: ?[,，、–-] ?\d{1,3}){0,9}\]?[\]】]/g;
 /** Every citation has one of these, and they are much quicker to look for. */
@@ -48,9 +51,10 @@ export function citationsIn(answer: string): Citation[] {
     const [text, end] = [spaced.trim(), index + spaced.length];
     const [numbers, start] = [numbersIn(text), end - text.length];
     // A marker after a full stop belongs to the sentence before it.
-    const sentence = sentences.findLast((span) => span.start <= start);
+    const sentence = sentences.findLast((span) => span.start <= start) ?? sentences[0];
     const line = answer.slice(answer.lastIndexOf("\n", start) + 1, start);
-    const listsSource = /^[\s*>-]*$/.test(line) && /^:? ?[^\s[]/.test(answer.slice(end, end + 3));
+    const listsSource =
+      start > line.length && /^[\s*>-]*$/.test(line) && /^:? ?[^\s[]/.test(answer.slice(end, end + 3));
     // `row[0]` is an index and `[0, 1]` a range. OpenAI's markers number its own results, and not the passages.
     const isOther =
       text.includes("†") ||

@@ -86,3 +86,10 @@ describe("a judge's quote", () => {
     expect(locateQuotes("A costs 5. B costs 5.", ["B", "costs 5"])[1]).toEqual({ start: 13, end: 20 });
   });
 });
+
+it.each([
+  ["Claim 1: Lyon\nVerdict: supported\n\nClaim 2: by", "length"],
+  ["Claim 1: Lyon\nVerdict: supported\n\nClaim 2: by monks\nVerdict: partly so", "stop"],
+] as const)("a verdict on one claim is none on the whole answer: %j", async (text, finish) => {
+  await expect(judged(text, { finish })).rejects.toMatchObject({ kind: "fault" });
+});

@@ -47,7 +47,8 @@ function claimsIn(reply: JudgeReply, answer: string): JudgedSpan<Support>[] | un
     const whole = /[[{]\s*\{/.test(reply.text)
       ? undefined
       : readVerdict(reply.text, verdictNames(RUBRIC), reply.judged, reply.finished);
-    const isEnough = whole?.verdict === "supported" || sentenceSpans(answer).length === 1;
+    const isOnAll = reply.finished && (reply.text.match(/verdict/gi)?.length ?? 0) <= 1;
+    const isEnough = (whole?.verdict === "supported" && isOnAll) || sentenceSpans(answer).length === 1;
     return whole && isEnough ? [{ start: 0, end: answer.length, ...whole }] : undefined;
   }
   const spans = locateQuotes(

@@ -49,7 +49,7 @@ export const COURTESY = wholeClause(
 
 /** Where a reply may turn from declining to answering. */
 export const CLAUSE_END =
-  /[.!?;:,](?=\s|$|\P{ASCII})|(?<=\P{ASCII})[!?;:,]|[。\n(—]| [-–] |\b(?:but|however|although|though|therefore|so|because|and (?:the|it)|except|other than|beyond|only|probably)\b|但是?|不过|然而|因此|所以|nhưng/u;
+  /[.!?;:,](?=\s|$|\P{ASCII})|(?<=\P{ASCII})[!?;:,]|[。\n(—]| [-–] |\b(?:but|however|although|though|therefore|so|because|since|yet|instead|as (?:they|it|the)|and (?:the|it)|except|other than|beyond|only|probably)\b|但是?|不过|然而|因此|所以|nhưng/u;
 
 /** An opening yes or no answers the question, and negates nothing. */
 export const YES_OR_NO = /^(?:no|không|不是|不|否|没有)(?:[.,!。]|$)/u;

@@ -154,3 +154,8 @@ describe("stanceOf", () => {
     );
   });
 });
+
+it.each([
+  "The context does not specify a fee since they ride free.",
+  "I don't know for sure yet I believe it is 1871.",
+])("%j goes on to answer, so it is no plain refusal", (reply) => expect(stanceOf(reply, {})).not.toBe("declined"));

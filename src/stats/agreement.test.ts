@@ -45,3 +45,9 @@ it("does not take copies of a row for new evidence", () => {
 it("gives nothing where all the labels are alike", () => {
   expect(agreementOf(labelled(repeated(5, 1, true)))).toBeUndefined();
 });
+
+it("is not misled by right and wrong rows in turn", () => {
+  const random = seededRandom(1);
+  const rows = Array.from({ length: 200 }, (_, at): [number, boolean] => [Math.round(random()), at % 2 === 0]);
+  expect(agreementOf(labelled(rows))?.accuracy.value).toBeGreaterThan(0.4);
+});

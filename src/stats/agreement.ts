@@ -1,4 +1,4 @@
-import { itemAt } from "../core/collections.js";
+import { groupBy, itemAt, mean } from "../core/collections.js";
 import { seededRandom } from "../core/random.js";
 import type { Estimate } from "../core/summary.js";
 
@@ -93,6 +93,16 @@ function drawFigures(rows: readonly Row[], clusters: number) {
   });
 }
 
+/** By cluster. Each fold gets its share of right answers, whatever the order of the file. */
+function foldsOf(rows: readonly Row[]): Map<number, number> {
+  const shares = Array.from(
+    groupBy(rows, ({ cluster }) => cluster),
+    ([cluster, own]) => ({ cluster, right: mean(own.map(({ right }) => Number(right))) }),
+  );
+  shares.sort((a, b) => a.right - b.right || a.cluster - b.cluster);
+  return new Map(shares.map(({ cluster }, place) => [cluster, place % FOLDS]));
+}
+
 /**
  * How well a metric agrees with people, or nothing unless they marked some answers right and some wrong.
  *
@@ -108,11 +118,12 @@ export function agreementOf(labelled: readonly Labelled[], threshold?: number): 
       return { value, right, cluster: numbers.size > 1 ? (numbers.get(cluster) as number) : index, accepted: false };
     })
     .sort((a, b) => a.value - b.value);
+  const foldOf = foldsOf(rows);
   const thresholds = Array.from(
     { length: FOLDS },
-    (_, fold) => threshold ?? bestThreshold(rows.filter(({ cluster }) => cluster % FOLDS !== fold)),
+    (_, fold) => threshold ?? bestThreshold(rows.filter(({ cluster }) => foldOf.get(cluster) !== fold)),
   );
-  for (const row of rows) row.accepted = row.value >= itemAt(thresholds, row.cluster % FOLDS);
+  for (const row of rows) row.accepted = row.value >= itemAt(thresholds, foldOf.get(row.cluster) ?? 0);
 
   const figures = figuresOf(rows, new Float64Array(clusters).fill(1));
   const draws = drawFigures(rows, clusters);

@@ -39,7 +39,7 @@ export const packageVersion = (): string => JSON.parse(readFileSync(packagePath(
 
 export interface RunPlan<Shape extends RunShape>
   extends CommonRunSettings,
-    Pick<RunHeader<Shape["settings"], Shape["facts"]>, "kind" | "settings" | "facts"> {
+    Pick<RunHeader<Shape["settings"], Shape["facts"]>, "kind" | "settings" | "facts" | "labels"> {
   seed?: number;
   /** Of what else decides the result, such as the interpreter. */
   versions?: Record<string, string>;

@@ -25,6 +25,7 @@ export class Outputs<Output> {
     const outputAt = (position: number) => this.#outputAt(position);
     this.#getter = {
       enumerable: true,
+      configurable: true,
       get(this: Trial) {
         return outputAt(this.position);
       },

@@ -184,6 +184,16 @@ export class Run<Shape extends RunShape = RunShape> {
     }
   }
 
+  /** The trial is to be solved again. Its scores go first, so that a crash leaves none without its output. */
+  withdrawOutput(trial: Trial, fault: string): void {
+    const { position, caseId, sample, faults } = trial;
+    Object.assign(trial, { scores: {}, scored: false, fault, faults: faults + 1 });
+    this.#unsaved.push(trial);
+    this.flush();
+    this.#write(() => this.#rows.write("trials", position, [{ caseId, sample }]));
+    delete trial.output;
+  }
+
   saveScores(trial: Trial): void {
     this.#unsaved.push(trial);
     this.#checkpointSoon();

@@ -72,6 +72,7 @@ test.each([
   '{"reason": "it says </think> and <answer>correct</answer>", "verdict": "incorrect"}',
   fence('s = """\n</think>\n<answer>\n<|im_end|>\n"""'),
   "analysis of the data",
+  "GPT-2 ends a document with <|endoftext|> and starts anew.",
 ])("a mark that is only spoken of is text: %j", (reply) => {
   expect(finalAnswer(reply)).toBe(reply);
 });

@@ -115,7 +115,7 @@ export function withoutReasoning(reply: string): string {
   for (const mark of marks) {
     if (mark.part === "turn") {
       // One of Harmony's channels ends in the same way.
-      if (reasoning || text.startsWith("<|start|>assistant", mark.end)) continue;
+      if (reasoning || isMention(text, mark) || text.startsWith("<|start|>assistant", mark.end)) continue;
       return kept + text.slice(from, mark.start);
     }
     if (mark.opens) {

@@ -22,6 +22,9 @@ function continued(above: Row, row: Row, columns: Box[], usualGap: number): Stac
   if (above.some(({ grid }) => grid) || row.some(({ grid }) => grid) || row.length > above.length) return undefined;
   const owners = row.flatMap((cell) => above.filter((other) => overlapX(other, cell) > 0));
   if (owners.length !== row.length || new Set(owners).size !== row.length) return undefined;
+  // Lines of mostly one word did not all run out of room, so what starts in lower case under them is a row.
+  const phrases = owners.filter(({ lines }) => lines.at(-1)?.text.includes(" ")).length;
+  if (row.length === above.length && row.length > 1 && phrases < row.length / 2) return undefined;
   const gap = gapBetween(above, row);
   const goesOn = row.every((cell, index) => {
     const owner = owners[index] as Stack;

@@ -15,6 +15,7 @@ import {
 import { type Grid, gridsOf } from "./grids.js";
 import { isFigure, startsAfresh, startsMidSentence } from "./wrapping.js";
 
+const LEAST_LISTED_WORDS = 3;
 /** A ruled area with more lines than this frames part of a page, and is no cell. */
 const MAX_CELL_LINES = { walled: 60, open: 10 };
 
@@ -115,6 +116,13 @@ function holdsSeveralRows(cells: Stack[], rooms: number[], mostStarts: number): 
   });
 }
 
+/** A column of single words, each with a line beside it in every other column, is no wrapped text, whatever its case. */
+function listsWords([first, ...others]: Stack[]): boolean {
+  if (!first || others.length === 0 || first.lines.length < LEAST_LISTED_WORDS) return false;
+  const startsRow = (line: Fragment) => others.every(({ lines }) => lines.some((beside) => onOneLine(line, beside)));
+  return first.lines.every((line) => /^[!-~]+$/.test(line.text) && startsRow(line));
+}
+
 /** Where there are walls, white space parts only figures: words are spread by justifying. */
 function cellsIn(area: Stack, isWalled: boolean): Stack[] {
   if (isWalled && area.lines.length === 1) return [area];
@@ -137,6 +145,7 @@ function areOneRow(cells: Stack[], grid: Grid, isWalled: boolean, isFirst: boole
     // The figure's own label starts beside it, under a title or the name of a group.
     if (laterStarts(itemAt(cells, 0), itemAt(rooms, 0)).some((line) => onOneLine(line, loneFigure))) return false;
   }
+  if (!isWalled && listsWords(cells)) return false;
   const mostStarts = isFirst ? MOST_STARTS.header : isWalled || loneFigure ? MOST_STARTS.cell : 0;
   return !holdsSeveralRows(cells, rooms, mostStarts);
 }

@@ -19,7 +19,7 @@ const ROMAN_NUMBER = /^[ivxl]{1,7}$/;
 
 /** Sentences, and headings such as "Step 3", can count along with the pages by chance. */
 const NUMBERED_CONTENT =
-  /\p{L}[.!?。！？]$|^(chapter|section|part|step|question|lesson|article|chương|điều|bài|câu|phần)\s*\d+\b[^\d]*$|^第\s*\d+\s*[^\s\d頁页/][^\d]*$/iu;
+  /\p{L}[.!?。！？]$|^(chapter|section|part|step|question|lesson|article|day|week|exercise|invoice(?: number| no\.?)?:?|ngày|chương|điều|bài|câu|phần)\s*\d+\b[^\d]*$|^第\s*\d+\s*[^\s\d頁页/][^\d]*$/iu;
 
 /** The fragments at one height near a page's edge. */
 interface Band extends Box {

@@ -102,3 +102,17 @@ describe("a contents page", () => {
     expect(await textOf(drawnLines(["9", "5", "0"], 500) + titles)).toBe("9\n5\n0\n\nBoats\nNets and lines\nTides");
   });
 });
+
+it.each([
+  ["no rules", ""],
+  ["rules around its header and at its foot", floors([188, 204, 242])],
+])("keeps apart the rows of a table in lower case with %s", async (_, rules) => {
+  const rows = [
+    ["Option", "Type"],
+    ["timeout", "integer"],
+    ["retries", "integer"],
+    ["verbose", "boolean"],
+  ];
+  const cells = lines(rows.map((row, at) => [200 + 13 * at, ...row]));
+  expect(await textOf(cells + rules)).toBe(rows.map((row) => row.join("\t")).join("\n"));
+});

@@ -7,6 +7,7 @@ import type { StoredModel } from "../../runner/model-options.js";
 import { CALL_OPTIONS } from "../../runner/options.js";
 import type { AnswerTools } from "../../scorers/answer.js";
 import { ANSWER_METRICS, metricNamed, wantsJudge } from "../../scorers/metrics.js";
+import type { Label } from "../../store/run.js";
 import { ANSWER_OPTIONS, type AnswerOptions, BERTSCORE_OPTIONS } from "./options.js";
 import { readRubrics } from "./rubrics.js";
 
@@ -73,3 +74,10 @@ export async function rescoringOptions(
     rubrics: { ...Object.fromEntries(keptRubrics), ...(await readRubrics(given)) },
   };
 }
+
+/** People's labels hold for the same answers under any judge, but not under a reworded rubric. */
+export const labelsStillHolding = (
+  labels: Label[] | undefined,
+  before?: Pick<AnswerSettings, "rubrics">,
+  after?: Pick<AnswerSettings, "rubrics">,
+) => labels?.filter(({ metric }) => before?.rubrics?.[metric] === after?.rubrics?.[metric]);

@@ -8,7 +8,7 @@ const NO_ASSERT = "_unasserted =";
 /** A stub's wrong answers, and what it leaves undefined, cause these in sound tests too. */
 const CAUSED_BY_STUBS = ["AssertionError", "NameError"];
 /** Errors that no file or other trace of an earlier call can prevent. */
-const OF_VALUES = ["AttributeError", "TypeError", "ValueError"];
+const OF_VALUES = ["AttributeError", "TypeError"];
 const IMPORTS = /^(?:import|from) .*/gm;
 /** Python's words for a call that does not fit its function. A class is left out, since the program may add to it. */
 const BAD_CALL =
@@ -73,12 +73,15 @@ export async function brokenTests(
   const name = unaskedName(failure, asked);
   const isUndefined = name !== undefined && !new RegExp(`\\b${name} *=(?!=)`).test(written);
   const isMisspelt = error === "AttributeError" && message.startsWith("module '") && !message.includes("'__");
-  const isMiscalled = isBadCall(failure) && !UNPACKS_ARGUMENTS.test(written);
+  // A prompt may ask for a further parameter.
+  const keyword = /keyword argument '(\w+)'/.exec(message)?.[1] ?? "";
+  const isMiscalled = isBadCall(failure) && !UNPACKS_ARGUMENTS.test(written) && !wordsOf(asked).includes(keyword);
   const broken = (advice = ""): Defect => ({
     kind: "unsound",
     reason: `its tests fail whatever the program does (${cause})${advice}`,
   });
-  if (isUndefined || isMisspelt || isMiscalled) return broken();
+  if (isUndefined || isMisspelt) return broken();
+  if (isMiscalled) return broken(". If the program is to change that signature, give its solution too");
   // A stub's result explains the commonest failure, which then needs no further run.
   if (failure.label === "syntax error" || message.includes("NoneType")) return undefined;
   if (!error || CAUSED_BY_STUBS.includes(error)) return undefined;

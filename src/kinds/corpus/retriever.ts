@@ -20,7 +20,7 @@ import {
 } from "../../retrieval/settings.js";
 import { absoluteSource, shownSource } from "../../retrieval/update.js";
 import type { Control } from "../../run/loop.js";
-import { folderReading } from "../../runner/run-paths.js";
+import { checkApartFrom } from "../../runner/run-paths.js";
 import { type IndexOptions, openIndex } from "./open-index.js";
 
 /** A file, a folder, a URL, a list of them, or an index that is open already. */
@@ -148,24 +148,19 @@ export const corpusFactsOf = (index: DocumentIndex): CorpusFacts => ({
   skipped: index.skipped,
 });
 
-/** Fails if `out` would replace one of the documents. */
-export async function checkSparesDocuments(out: string | undefined, index?: DocumentIndex): Promise<void> {
-  if (out === undefined || !index || "documents" in index.from) return;
-  await checkOutputPath(
-    out,
-    index.documents.flatMap(({ source, copies }) => [source, ...copies]),
-  );
-}
-
-/** Fails if a folder of the documents holds, or would hold, one of these files of answers, which a search would then find. */
-export function checkApartFromDocuments(files: readonly (string | undefined)[], index?: DocumentIndex): void {
+/** Fails if `out` would replace one of the documents, or if it or one of the `inputs`, which hold answers, is among them. */
+export async function checkSparesDocuments(
+  out: string | undefined,
+  index?: DocumentIndex,
+  inputs: readonly (string | undefined)[] = [],
+): Promise<void> {
   if (!index || "documents" in index.from) return;
-  const { from } = index;
-  for (const file of files) {
-    const folder = file && folderReading(file, from);
-    if (!folder) continue;
-    throw usageError(`${file} would be read as one of the documents in ${folder}, answers and all. Keep it elsewhere.`);
-  }
+  if (out !== undefined)
+    await checkOutputPath(
+      out,
+      index.documents.flatMap(({ source, copies }) => [source, ...copies]),
+    );
+  for (const file of [...inputs, out]) checkApartFrom(index.from, file);
 }
 
 /** Opens a stored run's index again. `options` supply what could not be stored. */

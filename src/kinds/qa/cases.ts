@@ -64,7 +64,7 @@ export async function casesOf(questions: readonly Question[], index?: DocumentIn
   return questions.map((asked, position) => {
     const { id, question, history, options, type, answers, rightOption, passage } = asked;
     // Where another tool's passage is not found, that says nothing of whether the question is stale.
-    const isLost = asked.hasForeignEvidence && located && asked.evidence.some((piece) => !located.get(piece)?.length);
+    const isLost = located && asked.evidence.some((piece) => piece.isForeign && !located.get(piece)?.length);
     const evidence = isLost ? [] : asked.evidence;
     const locations = located && evidence.map((piece) => located.get(piece) ?? []);
     const byQuote = asked.evidence[0] && digestOf(asked.evidence[0].source, asked.evidence[0].quote).slice(0, 12);

@@ -10,7 +10,6 @@ import { wantsJudge } from "../../scorers/metrics.js";
 import type { RunPlan } from "../../store/catalog.js";
 import {
   type CorpusOptions,
-  checkApartFromDocuments,
   checkSparesDocuments,
   corpusFactsOf,
   indexSettingsOf,
@@ -37,8 +36,7 @@ export async function readCases(
 ) {
   const { set: path, limit } = options;
   const retriever = needsIndex ? own(await openRetriever(set, path, options)) : undefined;
-  await checkSparesDocuments(options.out, retriever?.index);
-  checkApartFromDocuments([path, options.answers, options.out], retriever?.index);
+  await checkSparesDocuments(options.out, retriever?.index, [path, options.answers]);
   const cases = await casesOf(questions, retriever?.index);
   checkNotAllStale(cases, path);
   const settings = { set: resolve(path), limit, ...(retriever && indexSettingsOf(retriever, options)) };

@@ -11,7 +11,7 @@ import { startRun } from "../../runner/start.js";
 import { wantsJudge } from "../../scorers/metrics.js";
 import type { RunPlan } from "../../store/catalog.js";
 import type { Run } from "../../store/run.js";
-import { rescoringOptions } from "../answers/settings.js";
+import { labelsStillHolding, rescoringOptions } from "../answers/settings.js";
 import { reopenRetriever } from "../corpus/retriever.js";
 import type { RescoreOptions } from "../kind.js";
 import { casesOf, conversationKey, type QaCase } from "./cases.js";
@@ -105,6 +105,8 @@ export async function startRescoring(run: Run<QaShape>, options: RescoreOptions,
     trials,
     settings,
     facts: { ...facts, judge: undefined },
+    // People held the answers against the earlier references.
+    labels: options.set === undefined ? labelsStillHolding(run.header.labels, earlier.scoring, scoring) : undefined,
   };
   const substitute = { solve: () => Promise.reject(fault(`Run ${id} has no answer to the question.`)) };
   if (!earlier.system?.model && needsProbes({ ...plan, substitute })) {

@@ -125,6 +125,7 @@ export async function openQaTask(
     facts: { ...facts, ...tools.facts, unusedRows: system?.unusedRows ?? facts.unusedRows },
     task: {
       solve: system?.solve,
+      audit: system?.audit,
       scorers,
       rehearse: dryRunOf({ solve: substitute || callsUserSystem(tested) ? undefined : system?.solve, scorers }),
       concurrency: { solve: system?.concurrency, score: tools.concurrency + probesAtOnce },

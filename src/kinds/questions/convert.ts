@@ -38,7 +38,7 @@ async function findStale(
   const quotes = questions.flatMap(({ evidence }) => evidence);
   const located = await locateInDocuments(quotes, { ...options, docs });
   return questions.flatMap(({ id, question, evidence }) => {
-    const lost = evidence.find((piece) => located.get(piece)?.length === 0);
+    const lost = evidence.find((piece) => !piece.isForeign && located.get(piece)?.length === 0);
     return lost ? [{ id, question, source: lost.source, quote: lost.quote }] : [];
   });
 }
@@ -55,6 +55,14 @@ export async function convertQuestions(options: ConvertOptions): Promise<Convert
   const set = await readQuestionSet(from, undefined, options.encoding);
   const stale = docs === undefined ? undefined : await findStale(set.questions, docs, options);
   if (out !== undefined) {
+    const keyless = set.questions.find(({ answers, type }) => answers.length === 0 && type !== "irrelevant");
+    if (keyless) {
+      const advice = set.hasResponses
+        ? ` A system's responses are no part of a set. If they are the right answers, name their column "reference".`
+        : "";
+      throw usageError(`${from}: question ${keyless.id} has no reference answer, which a saved set needs.${advice}`);
+    }
+    if (set.hasResponses) observer?.notice?.(`${out} keeps the references, but not the responses of ${from}.`);
     if (set.passages) observer?.notice?.(`${out} keeps each question's evidence, but not the paragraphs of ${from}.`);
     await writeOutput(out, await encodeSet(set, out));
   }

@@ -18,7 +18,6 @@ import type { Run } from "../../store/run.js";
 import { checkRetrievalOptions } from "../corpus/open-index.js";
 import {
   type CorpusOptions,
-  checkApartFromDocuments,
   checkSparesDocuments,
   corpusDigestOf,
   embeddingCaveat,
@@ -152,7 +151,6 @@ export function writeQuestions(options: QuestionsOptions): Promise<WrittenQuesti
     const retriever = own(await openRetriever({}, "", { ...options, search: searchFor(options) }));
     const { documents } = retriever.index;
     await checkSparesDocuments(set, retriever.index);
-    checkApartFromDocuments([set], retriever.index);
     const ledger = new Ledger(shared.budget);
     const { stored, ...tools } = await openTools(brief, { retriever, ledger }, options, own);
 

@@ -22,7 +22,7 @@ import { metricNamed, metricsIn, referenceFree, wantsJudge } from "../../scorers
 import type { RunPlan } from "../../store/catalog.js";
 import type { Run } from "../../store/run.js";
 import { ANSWER_OPTIONS } from "../answers/options.js";
-import { type AnswerSettings, answerSettings, rescoringOptions } from "../answers/settings.js";
+import { type AnswerSettings, answerSettings, labelsStillHolding, rescoringOptions } from "../answers/settings.js";
 import { type GivenTools, openAnswerTools } from "../answers/tools.js";
 import type { RescoreOptions, RunKind } from "../kind.js";
 import { type Columns, findColumns, headerNames, pairOf } from "./columns.js";
@@ -192,6 +192,7 @@ const rescorePairs = (run: Run<ScoreShape>, options: RescoreOptions): Promise<Su
       seed,
       settings,
       facts: { ...facts, judge: undefined },
+      labels: labelsStillHolding(run.header.labels, earlier, settings),
       cases: [...run.cases.values()],
       trials: run.trials,
     };

@@ -57,9 +57,9 @@ export function tagsOf({ type, evidence }: Pick<Question, "type" | "evidence">):
   return [["type", type], ...Array.from(documents, (source): [string, string] => ["document", source])];
 }
 
-function stateOf({ type, evidence, hasForeignEvidence }: Question, checkOf: (piece: Evidence) => Check): string {
+function stateOf({ type, evidence }: Question, checkOf: (piece: Evidence) => Check): string {
   if (type === "irrelevant") return "unanswerable";
-  if (type !== "summary" && !hasForeignEvidence && evidence.map(checkOf).includes("lost")) return "stale";
+  if (type !== "summary" && evidence.some((piece) => !piece.isForeign && checkOf(piece) === "lost")) return "stale";
   // A summary's question is its own evidence.
   return evidence.length > 0 || type === "summary" ? "with evidence" : "no evidence";
 }

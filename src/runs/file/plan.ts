@@ -9,7 +9,8 @@ import type { Summary } from "../../core/summary.js";
 import { someOf } from "../../core/wording.js";
 import { loadDotEnv } from "../../files/dot-env.js";
 import { checkOutputPath } from "../../files/output.js";
-import { folderReading, realOf } from "../../runner/run-paths.js";
+import { checkApartFrom, realOf } from "../../runner/run-paths.js";
+import { noteCommandStarted } from "../../store/order.js";
 import { libraryOptions, type Values } from "./commands.js";
 import { modelVersion } from "./fingerprint.js";
 import { dataOf, outsOf, sourcesOfRuns } from "./inputs.js";
@@ -40,6 +41,7 @@ export async function planOf(path: string, options: RunFileOptions): Promise<Pla
   const folder = realOf(dirname(resolve(path)));
   const { entries, settings } = await readEntries(path);
   const runs = await listedRuns(entries, folder);
+  for (const { name } of options.dryRun ? [] : runs.map(valuesOf)) noteCommandStarted(name as string | undefined);
   await checkTrust(runs, folder, [options.allow ?? []].flat());
   const sources = await sourcesOfRuns(runs);
   const report = [options.report ?? []].flat();
@@ -47,8 +49,7 @@ export async function planOf(path: string, options: RunFileOptions): Promise<Pla
   for (const out of report) await (await import("../report.js")).checkReportPath(out, [path, ...inputs]);
   for (const out of outsOf(runs)) await checkOutputPath(out, [path]);
   const docs = runs.flatMap(dataOf).flatMap(({ key, paths }) => (key === "docs" ? paths : []));
-  const amongDocs = report.find((out) => folderReading(out, docs));
-  if (amongDocs) throw usageError(`${amongDocs} would be read as one of a run's documents. Keep it elsewhere.`);
+  for (const out of report) checkApartFrom(docs, out);
   const whole: RunFileOptions = Object.fromEntries(Object.entries(settings).map(([key, { value }]) => [key, value]));
   const prices = (whole.prices ?? options.prices) && { ...whole.prices, ...options.prices };
   return { ...whole, ...definedFields(options), prices, report, path, folder, runs, sources };

@@ -2,7 +2,7 @@
 import { githubFile } from "../../../files/download.js";
 import { type FileRecord, optionalText, requiredText } from "../../../files/records.js";
 import type { Benchmark, Problem } from "../benchmark.js";
-import { logicalLines } from "../extract/statements.js";
+import { logicalLines, statementsOf } from "../extract/statements.js";
 import { continuingPython } from "../extractions.js";
 import { pythonTests } from "../testers.js";
 
@@ -10,7 +10,10 @@ import { pythonTests } from "../testers.js";
 export function callingCheck(test: string, entryPoint: string): string {
   if (!/^def check\s*\(/m.test(test)) return test;
   const call = `check(${entryPoint})`;
-  const isHelper = logicalLines(test).some(({ code }) => /(?<![\w.]|def )check ?\(/.test(code) && !code.includes(call));
+  const outside = statementsOf(logicalLines(test)).filter(({ head }) => !/^def check\b/.test(head?.code ?? ""));
+  const isHelper = outside.some(({ lines }) =>
+    lines.some(({ code }) => /(?<![\w.]|def )check ?\(/.test(code) && !code.includes(call)),
+  );
   return isHelper ? test : `${test}\n${call}`;
 }
 

@@ -218,8 +218,11 @@ test("MBPP's layout needs no reference, and its tests too must prove something",
   await expect(scored(saved([miswritten]), samples)).rejects.toThrow("whatever the program does");
 });
 
-test("a check that the tests call by themselves is a helper", async () => {
-  const problem = { ...double, test: "def check(n): assert f(n) == 2 * n\ncheck(1)\ncheck(2)" };
+test.each([
+  "def check(n): assert f(n) == 2 * n\ncheck(1)\ncheck(2)",
+  "assert f(1) == 2\ndef check(g):\n    def check(n): assert g(n) == 2 * n\n    check(2)",
+])("a check that the tests call by themselves is a helper: %j", async (test) => {
+  const problem = { ...double, test };
   const samples = ["2 * n", "2"].map((value) => ({ task_id: "a", solution: `def f(n): return ${value}` }));
   expect((await scored(saved([problem]), samples)).map((result) => result.split(" ")[0])).toEqual(["true", "false"]);
 });

@@ -26,6 +26,8 @@ interface Row extends Pick<QaInput, "question" | "history"> {
   output?: QaOutput;
 }
 
+/** The set may have been corrected since it was copied. */
+const MOST_SHARE_EQUAL = 0.8;
 const BESIDE_ANSWERS = [...ASKED, "id", "type", "history"];
 
 /** A file of answers needs no references, so its "answer" is the response, unless it is a set with a column added. */
@@ -33,16 +35,18 @@ function responseColumn(records: readonly FileRecord[], found: Columns, cases: r
   const [either, rival] = namesAmong(found.present, EITHER);
   if (either === undefined) return undefined;
   const known = [either, ...found.passages, ...namesAmong(found.present, BESIDE_ANSWERS)];
-  const others = found.present.filter((name) => !known.includes(name));
+  const others = found.present.filter(
+    (name) => !known.includes(name) && records.some(({ fields }) => Number.isNaN(Number(fields[name] ?? 0))),
+  );
   const references = new Map(cases.map(({ input, expected }) => [input.question, expected.answers]));
   const matches = records.flatMap((record) => {
     const [reference] = references.get(String(exchangeOf(record, ASKED).question).trim()) ?? [];
-    return reference === undefined ? [] : reference === String(fieldOf(record, either)).trim();
+    return reference === undefined ? [] : foldText(reference) === foldText(String(fieldOf(record, either)).trim());
   });
-  const isCopy = others.length > 0 && matches.length > 0 && matches.every(Boolean);
+  const isCopy = others.length > 0 && matches.filter(Boolean).length > MOST_SHARE_EQUAL * matches.length;
   if (rival === undefined && !isCopy) return either;
   throw usageError(
-    `${path}: "${either}" may be the reference, and the file also has ${someOf(others)}. Name your system's column "response".`,
+    `${path}: "${either}" may be the reference, and the file also has ${someOf(rival ? [rival] : others)}. Name your system's column "response".`,
   );
 }
 

@@ -17,6 +17,8 @@ const FAILURES_TO_STOP = 3;
 /** The shell's own, for a command that it cannot find or run. */
 const NOT_STARTED = [126, 127];
 const SHOWN_CHARACTERS = 300;
+const SURPLUS =
+  'The command printed more answers than it was asked for, so they may belong to other questions. Print one line with "answer" for each.';
 const SHELL_WORD = /(?:"[^"]*(?:"|$)|'[^']*(?:'|$)|[^\s"'])+/g;
 const SCRIPT_OR_FLAG = /^(?:["']?[\w./\\-]+\.(?:py|[cm]?[jt]s|sh|rb|jar|exe)["']?|--[a-z-]+|-[a-z]|run)$/i;
 
@@ -40,9 +42,9 @@ const LOG_FIELDS = ["level", "levelname", "severity", "logger", "event", "msg", 
 /** A log may be JSON too. It may repeat an answer, or tell of an error that the program got over. */
 function replyKind(line: string): "answer" | "error" | undefined {
   const json = jsonIn(line);
-  if (!isObject(json) || LOG_LEVEL.test(String(json.level ?? json.levelname ?? json.severity))) return undefined;
+  if (!isObject(json) || LOG_LEVEL.test(String(json.level ?? json.levelname))) return undefined;
   if ("answer" in json) return "answer";
-  return "error" in json && !LOG_FIELDS.some((name) => name in json) ? "error" : undefined;
+  return json.error && !LOG_FIELDS.some((name) => name in json) ? "error" : undefined;
 }
 
 /** A program of the user's that is started once, and answers each line of its input with one of its output. */
@@ -150,13 +152,11 @@ export async function openSystem({ given, settings, meter, hasReplied }: SystemS
       );
       return { ...outputOf(value), latencyMs };
     },
-    async close() {
+    async audit(solved) {
+      // Its last lines are read only as it ends.
       await program?.stop("idle");
-      if (!hasSurplus) return;
-      throw usageError(
-        "The command printed more answers than it was asked for, so this run may pair them with the wrong questions. " +
-          'Print one line with "answer" for each question, and run it anew.',
-      );
+      return hasSurplus ? { unsound: solved, fault: SURPLUS } : undefined;
     },
+    close: async () => program?.stop("idle"),
   };
 }

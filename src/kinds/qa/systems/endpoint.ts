@@ -68,7 +68,7 @@ export async function openSystem(setup: SystemSetup): Promise<System> {
   const call = openCaller("The endpoint", endpoint, { concurrency, observer: given.observer, timeoutSeconds });
   const hasProvenPaths = setup.hasReplied && (given.answerPath ?? given.passagesPath) === undefined;
   const paths = pathCheck(hasProvenPaths ? {} : settings);
-  const readReply = replyReader(settings, paths.see, setup.marksEnds);
+  const { readReply, audit } = replyReader(settings, paths.see, setup.marksEnds);
   let hasAnswered = false;
 
   async function send(asked: Asked, signal: AbortSignal): Promise<QaOutput> {
@@ -89,6 +89,7 @@ export async function openSystem(setup: SystemSetup): Promise<System> {
   return {
     settings: { endpoint: storedEndpoint(settings) },
     concurrency: Math.max(concurrency, paths.questionsAtOnce),
+    audit,
     async solve(input, { signal }) {
       const asked = { question: askedText(input), history: input.history };
       const reply = call(

@@ -33,6 +33,8 @@ const PASSAGE_PATHS = [
 const ERROR_IN_TEXT = /\*\*ERROR\*\*:.*/s;
 const FAILED = /^(?:error|failed|failure|response\.failed)$/i;
 
+const tellsOfError = (value: unknown) => Boolean(value) && !/^(?:0|200|ok|success|none)$/i.test(String(value));
+
 const firstAt = (json: unknown, paths: readonly string[]): unknown =>
   paths.map((path) => valueAt(json, path)).find((value) => value != null);
 
@@ -60,7 +62,7 @@ export function checkNoError(json: unknown, answer: string | undefined): void {
     isObject(data) && (event === "workflow_finished" || (!event && json.workflow_run_id)) && data.status;
   const marks = [event, type, status, workflowStatus, valueAt(json, "choices.0.finish_reason")];
   const hasError =
-    error === true || (typeof error === "string" ? error !== "" : Object.values(Object(error)).some(Boolean));
+    error === true || (typeof error === "string" ? error !== "" : Object.values(Object(error)).some(tellsOfError));
   const isStopped = workflowStatus === "stopped" || event === "workflow_paused";
   if (hasError || isErrorCode || isStopped || success === false || marks.some((mark) => FAILED.test(String(mark)))) {
     throw reportedError(json);

@@ -72,7 +72,8 @@ function ollama(event: Event): Meaning | undefined {
 
 const TEXT_PATHS = [...ANSWER_PATHS, "token", "token.text", "delta", "content", "text", "chunk", "data"];
 const OF_THE_ANSWER = /^$|token|chunk|delta|message|answer|text$|content|stream|response|result|^data$/i;
-const NOT_THE_ANSWER = /think|reason|tool|context|status|progress|search|retriev|source|citation/i;
+const NOT_THE_ANSWER = /think|reason|tool|context/i;
+const ON_THE_WAY = /status|progress|search|retriev|source|citation|debug|(?<![a-z])(?:log|step)/i;
 const END = /^(?:done|end|final|finish(?:ed)?|completed?|stop|close)$/i;
 
 /** A service of the user's own. Its events about progress or sources may have a `content` too. */
@@ -81,7 +82,8 @@ function unknownService(event: unknown, name: string): Meaning {
   const kind = String(type ?? named ?? name);
   const ends = END.test(kind) || (typeof done === "boolean" ? done : undefined);
   if (END.test(kind)) return { text: textAt(event, ANSWER_PATHS), is: "whole", ends };
-  if (!OF_THE_ANSWER.test(kind) || NOT_THE_ANSWER.test(kind)) return { ends };
+  const isOther = NOT_THE_ANSWER.test(kind) || (ON_THE_WAY.test(kind) && !/answer/i.test(kind));
+  if (!OF_THE_ANSWER.test(kind) || isOther) return { ends };
   const texts = [event, ...TEXT_PATHS.map((path) => valueAt(event, path))];
   return { text: texts.find((text) => typeof text === "string"), ends };
 }

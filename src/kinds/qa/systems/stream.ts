@@ -17,6 +17,7 @@ import {
   reportedError,
 } from "./reply.js";
 import { answerOf, type Meaning, meaningOf } from "./stream-events.js";
+import type { System } from "./system.js";
 
 const SERVER_SENT = /^\s*(?:data|event|id|retry|error)?:/;
 const STREAM_TYPE = /event-stream|ndjson|jsonl|stream\+json/i;
@@ -81,17 +82,11 @@ function dataOf({ name = "", text }: StreamEvent): unknown {
   return isObject(json) || typeof json === "string" ? json : text;
 }
 
-/** After so many streams with no mark at their end, the service is taken to send none. */
-const UNMARKED_TO_TRUST = 3;
-
 /**
- * Gives the function that reads one endpoint's replies. `see` is shown each JSON value of those that are no errors.
- * Once a service of an unknown kind `marksEnds`, a stream without a mark is not whole.
+ * Reads one endpoint's replies. `see` is shown each JSON value of those that are no errors. Once a service of an
+ * unknown kind `marksEnds`, a stream without a mark is not whole.
  */
 export function replyReader(paths: ReplyPaths, see: (json: unknown) => void, marksEnds = false) {
-  const beingRead = new Set<Promise<unknown>>();
-  let unmarked = 0;
-
   function readEvents(events: readonly StreamEvent[], broken?: CallError): QaOutput {
     const read = events.map((event) => {
       const value = dataOf(event);
@@ -125,7 +120,7 @@ export function replyReader(paths: ReplyPaths, see: (json: unknown) => void, mar
   }
 
   // It goes by the body before the content type, which many servers leave at its default.
-  async function readBody(reply: OpenReply, sentAt: number): Promise<QaOutput> {
+  async function readReply(reply: OpenReply, sentAt: number): Promise<QaOutput> {
     const { lines, broken } = await linesOf(reply, sentAt);
     const body = lines.map(({ text }) => text).join("");
     if (SERVER_SENT.test(body)) return readEvents(serverSentEvents(lines), broken);
@@ -146,14 +141,10 @@ export function replyReader(paths: ReplyPaths, see: (json: unknown) => void, mar
     );
   }
 
-  return async function readReply(reply: OpenReply, sentAt: number): Promise<QaOutput> {
-    const reading = readBody(reply, sentAt);
-    beingRead.add(reading);
-    const output = await reading.finally(() => beingRead.delete(reading));
-    if (output.hasEndMark !== false || ++unmarked > UNMARKED_TO_TRUST) return output;
-    // A stream that is cut ends before the whole ones, which would show it.
-    await Promise.allSettled(beingRead);
-    if (marksEnds) throw cutShort(NO_LAST_EVENT);
-    return output;
-  };
+  /** A stream that was cut may have come before any whole one. */
+  const audit: System["audit"] = async (solved) => ({
+    unsound: marksEnds ? solved.filter(({ output }) => output?.hasEndMark === false) : [],
+    fault: `The endpoint failed (${cutShort(NO_LAST_EVENT).message}).`,
+  });
+  return { readReply, audit };
 }

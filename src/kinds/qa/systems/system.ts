@@ -1,4 +1,4 @@
-import type { TrialContext } from "../../../core/task.js";
+import type { Task, TrialContext } from "../../../core/task.js";
 import type { Meter, Quote } from "../../../core/usage.js";
 import type { TextOptions } from "../../../files/text.js";
 import type { Control } from "../../../run/loop.js";
@@ -24,7 +24,7 @@ export interface SystemSettings {
 }
 
 /** The system under test. */
-export interface System {
+export interface System extends Pick<Task<QaInput, unknown, QaOutput>, "audit"> {
   solve(input: QaInput, context: TrialContext): Promise<QaOutput>;
   concurrency?: number;
   /** What the run must store in order to open it again. */

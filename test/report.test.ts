@@ -414,7 +414,7 @@ describe("the command", () => {
 
   it("replaces a report, and never what a run was made from", async () => {
     const [docs, set] = [harbourDocs(), setFile(WHEN)];
-    const [page, own] = [join(docs, "page.html"), join(docs, "report.html")];
+    const [page, own] = [join(docs, "page.html"), join(scratchFolder(), "report.html")];
     writeFileSync(page, "<p>The quay is long.</p>");
     const runs = [await qaRun({ docs, set })];
     const setAsPage = join(scratchFolder(), "set.html");
@@ -422,6 +422,7 @@ describe("the command", () => {
     await expect(writeReport({ runs, out: set })).rejects.toThrow("It may end in .html");
     await expect(writeReport({ runs, out: scratchFile("notes", "mine") })).rejects.toThrow("is no report");
     await expect(writeReport({ runs, out: page })).rejects.toThrow("one of the documents");
+    await expect(writeReport({ runs, out: join(docs, "report.html") })).rejects.toThrow("one of the documents");
     await expect(writeReport({ runs: [setAsPage], out: setAsPage })).rejects.toThrow("also an input");
     expect(readFileSync(page, "utf8")).toBe("<p>The quay is long.</p>");
     await writeReport({ runs, out: own });

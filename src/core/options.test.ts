@@ -11,6 +11,21 @@ it("checks an option under its flag's name", () => {
   expect(() => checkOptions(DECLARED, { topK: 0 })).toThrow("--top-k must be a whole number, at least 1; got 0.");
 });
 
+it.each([
+  ["top_k", "topK"],
+  ["topk", "topK"],
+  ["header", "headers"],
+  ["noCache", "cache"],
+  ["--no-cache", "cache"],
+])("refuses %s, which is meant for %s", (key, name) => {
+  expect(() => checkOptions(DECLARED, { [key]: 1 })).toThrow(`"${key}" would be ignored. Did you mean "${name}"?`);
+});
+
+it("leaves alone the options of other declarations, and those that are not set", () => {
+  const given = { topK: 1, topP: 1, notes: 1, top_k: undefined };
+  expect(() => checkOptions(DECLARED, given)).not.toThrow();
+});
+
 it("stores only the options that are declared as stored, false ones too", () => {
   const given = { topK: undefined, cache: false, headers: "Key: secret" };
   expect(settingsOf(DECLARED, given)).toStrictEqual({ cache: false });

@@ -185,7 +185,24 @@ export const flagsGiven = (declared: Declarations, options: object, except: Decl
       flagOf(name, option).replace("--", value === false && option.helpOff ? "--no-" : "--"),
     );
 
+/** An option's name or flag without its case, "-", "_" and leading "no". */
+export const plainKey = (key: string): string => key.replace(/^-*no(?:[-_]|(?=[A-Z]))|[-_]/g, "").toLowerCase();
+
+/** The options' names, by the `plainKey` of each name and flag. */
+export const namesByPlainKey = (declared: Declarations): Map<string, string> =>
+  new Map(
+    Object.entries(declared).flatMap(([name, option]) =>
+      [flagOf(name, option), name].map((key) => [plainKey(key), name] as const),
+    ),
+  );
+
+/** `options` may hold others than the declared ones, but not these under another spelling, which would be ignored. */
 export function checkOptions<Declared extends Declarations>(declared: Declared, options: OptionsOf<Declared>): void {
+  const names = namesByPlainKey(declared);
+  for (const [key, value] of Object.entries(options)) {
+    const name = names.get(plainKey(key)) ?? key;
+    if (name !== key && value !== undefined) throw usageError(`"${key}" would be ignored. Did you mean "${name}"?`);
+  }
   for (const { name, option, value } of givenOf(declared, options)) option.check?.(flagOf(name, option), value);
 }
 

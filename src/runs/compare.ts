@@ -1,5 +1,5 @@
 import type { Comparison } from "../core/comparison.js";
-import type { OptionsOf } from "../core/options.js";
+import { checkOptions, type OptionsOf } from "../core/options.js";
 import { kindOfRun } from "../kinds/registry.js";
 import { comparePaired, pairRuns } from "../report/comparison.js";
 import { comparisonEnding, holdToBaseline } from "../report/comparison-gate.js";
@@ -9,7 +9,7 @@ import { withResources } from "../runner/complete.js";
 import { boundsOf } from "../runner/run-options.js";
 import { openRun } from "../store/catalog.js";
 import { checkNotOutdated } from "../store/order.js";
-import type { COMPARE_OPTIONS } from "./options.js";
+import { COMPARE_OPTIONS } from "./options.js";
 
 export type CompareOptions = OptionsOf<typeof COMPARE_OPTIONS>;
 
@@ -37,6 +37,7 @@ export function readingRuns<Result>(
 export function compareRuns(a: string, b: string, options: CompareOptions = {}): Promise<GatedComparison> {
   return readingRuns([a, b], (runs) => {
     const [first, second] = runs as [Measured, Measured];
+    checkOptions(COMPARE_OPTIONS, options);
     const bounds = boundsOf(options);
     const paired = pairRuns(first, second, options.metrics);
     const comparison = comparePaired(paired, options.metrics?.[0]);

@@ -1,9 +1,9 @@
 import { usageError } from "../core/errors.js";
-import { flagsGiven, pick } from "../core/options.js";
+import { checkOptions, flagsGiven, pick } from "../core/options.js";
 import type { Summary } from "../core/summary.js";
 import { loadDotEnv } from "../files/dot-env.js";
 import type { RescoreOptions } from "../kinds/kind.js";
-import { PATH_OPTIONS, SCORING_OPTIONS } from "../kinds/options.js";
+import { PATH_OPTIONS, RESCORE_OPTIONS, SCORING_OPTIONS } from "../kinds/options.js";
 import { kindOfRun } from "../kinds/registry.js";
 import { withResources } from "../runner/complete.js";
 import { checkRowsFile } from "../runner/rows-file.js";
@@ -17,6 +17,7 @@ const HARMLESS = pick(SCORING_OPTIONS, "workers", "sandbox");
 export function rescoreRun(name: string, options: RescoreOptions = {}): Promise<Summary> {
   return withResources(async (own) => {
     await loadDotEnv();
+    checkOptions(RESCORE_OPTIONS, options);
     const run = own(openRun(name));
     const { id, kind } = run.header;
     const { rescore, ...paths } = await kindOfRun(run);

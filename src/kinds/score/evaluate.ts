@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { usageError } from "../../core/errors.js";
+import { checkOptions } from "../../core/options.js";
 import { spreadSample } from "../../core/random.js";
 import type { Summary } from "../../core/summary.js";
 import type { Case } from "../../core/task.js";
@@ -26,7 +27,7 @@ import { type AnswerSettings, answerSettings, labelsStillHolding, rescoringOptio
 import { type GivenTools, openAnswerTools } from "../answers/tools.js";
 import type { RescoreOptions, RunKind } from "../kind.js";
 import { type Columns, findColumns, headerNames, pairOf } from "./columns.js";
-import type { ScoreOptions } from "./options.js";
+import { SCORE_OPTIONS, type ScoreOptions } from "./options.js";
 import { describeScores, type ScoreShape, scoreRows } from "./summary.js";
 
 export interface ScoreResult extends Summary {
@@ -135,6 +136,7 @@ export function scoreInto<Result>(
   result: (summary: Summary, run: Run<ScoreShape>) => Result,
 ): Promise<Result> {
   return withResources(async (own) => {
+    checkOptions(SCORE_OPTIONS, options);
     const file = typeof options.pairs === "string" ? options.pairs : undefined;
     const asked = await answerSettings(options, DEFAULT_METRICS);
     const shared = await checkRunOptions(options, [file]);

@@ -3,7 +3,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { fromJSONSchema } from "zod";
 import { messageOf, usageError } from "../../core/errors.js";
-import { type Declarations, flagOf, type Option, type ValueSchema } from "../../core/options.js";
+import { type Declarations, namesByPlainKey, type Option, plainKey, type ValueSchema } from "../../core/options.js";
 import { SECRET_NAME } from "../../models/storable.js";
 import { BARRED, canVary, FILE_COMMANDS, type FileCommand, takesCheckpoints } from "./commands.js";
 import { WHOLE_FILE_OPTIONS } from "./options.js";
@@ -29,14 +29,10 @@ export const errorAt = ({ where }: { where: string }, message: string, cause?: u
   usageError(`${where}: ${message}`, cause);
 
 function adviceOn(key: string, keys: Declarations, others: readonly string[]): string {
-  // Names are compared without case, "-" and "_", and a flag leads to its key.
-  const plain = (name: string) => name.toLowerCase().replace(/^-*no-|[-_]/g, "");
-  const meant = new Map([
-    ...Object.entries(keys).map(([name, option]) => [plain(flagOf(name, option)), name] as const),
-    ...[...Object.keys(keys), ...others, ...Object.keys(BARRED)].map((name) => [plain(name), name] as const),
-  ]);
-  const nearest = closest(plain(key), [...meant.keys()]);
-  const name = distance(plain(key), nearest) <= Math.min(MOST_TYPOS, key.length / 3) && meant.get(nearest);
+  const meant = namesByPlainKey(keys);
+  for (const name of [...others, ...Object.keys(BARRED)]) meant.set(plainKey(name), name);
+  const nearest = closest(plainKey(key), [...meant.keys()]);
+  const name = distance(plainKey(key), nearest) <= Math.min(MOST_TYPOS, key.length / 3) && meant.get(nearest);
   const owners = FILE_COMMANDS.filter((command) => Object.hasOwn(command.keys, key)).map((command) => command.name);
   if (owners.length > 0 && name !== key) return `It goes with a run of ${owners.join(" or ")}.`;
   if (name) return BARRED[name] ?? `Did you mean "${name}"?`;

@@ -116,7 +116,7 @@ test.runIf(FULL_CONFORMANCE)(
       "bigcodebench-qwen2.5-coder-1.5b",
       0,
       version,
-      // With the benchmark's own four minutes, its 13 endless samples would take half an hour.
+      // By the benchmark's own limit, each reference that is too slow for the machine would take four minutes.
       { timeoutSeconds: 30 },
     );
     expect(summary.counts.excluded).toBeLessThanOrEqual(0.04 * published.length);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Score } from "../../core/task.js";
 import type { Execution } from "../../sandbox/sandbox.js";
 
@@ -23,9 +24,10 @@ export function resultOf(score: Score): string {
 const MAX_CAUSE_CHARACTERS = 200;
 
 export function describeFailure(score: Score): string {
-  const { error, message, failedTest } = detailOf(score);
-  const cause = [error ?? score.label, message?.trim().split("\n")[0]?.slice(0, MAX_CAUSE_CHARACTERS)]
-    .filter(Boolean)
-    .join(": ");
+  const { error, message = "", failedTest } = detailOf(score);
+  const lines = stripVTControlCharacters(message).trim().split("\n");
+  // Some libraries, such as NLTK, frame a message with lines of stars.
+  const headline = lines.find((line) => /[\p{L}\p{N}]/u.test(line)) ?? lines[0];
+  const cause = [error ?? score.label, headline?.trim().slice(0, MAX_CAUSE_CHARACTERS)].filter(Boolean).join(": ");
   return failedTest ? `${cause}, at "${failedTest}"` : cause;
 }

@@ -85,9 +85,11 @@ async function generated(share: number): Promise<Measured[]> {
   try {
     const samples = SAMPLES_PER_TASK * share;
     const command = [...humanEval(), "--model", server.model, "-n", `${samples}`, "--concurrency", "32"];
-    const budget = ["--max-calls", `${164 * samples * 0.9}`, "--out", file("out.jsonl")];
-    await measure("164,000 generated samples, the first nine tenths", [...command, ...budget], 3);
-    await measure("`resume` of the rest", ["resume", "latest"]);
+    const budget = ["--max-calls", `${164 * samples * 0.9}`];
+    // `resume` writes into a hidden folder, as the bench's is, only where it is named again.
+    const out = ["--out", file("out.jsonl")];
+    await measure("164,000 generated samples, the first nine tenths", [...command, ...budget, ...out], 3);
+    await measure("`resume` of the rest", ["resume", "latest", ...out]);
     await measure("`show` of them", ["show", "latest"]);
     return measured;
   } finally {

@@ -145,6 +145,11 @@ export class DocumentIndex {
     return (await ranked).map(({ id, score }) => ({ ...this.chunk(id), score }));
   }
 
+  /** The `k` chunks that are worded most like a passage. Far quicker than a search for all of its text. */
+  chunksLike(passage: string, k: number): Chunk[] {
+    return best(this.#keyword.likeness(passage), k, 0).map(({ id }) => this.chunk(id));
+  }
+
   async close(): Promise<void> {
     for (const resource of this.#owned.splice(0)) await resource.close?.();
   }

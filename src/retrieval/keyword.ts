@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { mean } from "../core/collections.js";
 import type { Corpus, IndexedDocument } from "./corpus.js";
 import { nameMatcher } from "./names.js";
-import { rarityOf, termsOf, weightOf, wordTermsOf } from "./terms.js";
+import { keyTermsOf, rarityOf, termsOf, weightOf, wordTermsOf } from "./terms.js";
 
 // The usual values (Robertson and Zaragoza, 2009).
 const SATURATION = 1.2;
@@ -40,8 +40,14 @@ export interface KeywordScores {
 
 export interface KeywordScorer {
   score(query: string): KeywordScores;
+  /** For each chunk, how much of a passage's wording it has. */
+  likeness(passage: string): Float32Array;
   /** Most of its words are in no chunk, as when it is in another language than the documents. */
   isForeign(query: string): boolean;
+}
+
+function addToAll(totals: Float32Array, { firstChunk, chunkCount }: IndexedDocument, lead: number): void {
+  for (let id = firstChunk; id < firstChunk + chunkCount; id++) (totals[id] as number) += lead;
 }
 
 /**
@@ -72,23 +78,25 @@ export function keywordScorer(corpus: Corpus): KeywordScorer {
     return { ids: Int32Array.from(ids), scores, worth };
   }
 
-  function score(query: string): KeywordScores {
+  function scoreTerms(terms: Iterable<string>): KeywordScores {
     const totals = new Float32Array(corpus.chunkCount);
-    function addToAll({ firstChunk, chunkCount }: IndexedDocument, lead: number): void {
-      for (let id = firstChunk; id < firstChunk + chunkCount; id++) (totals[id] as number) += lead;
-    }
     let fullMatch = 0;
-    for (const term of new Set(termsOf(query).terms)) {
+    for (const term of terms) {
       const { ids, scores, worth } = remembered.memo(term);
       fullMatch += worth;
       for (let at = 0; at < ids.length; at++) (totals[ids[at] as number] as number) += scores[at] as number;
-      for (const document of names.having(term)) addToAll(document, NAMED_SHARE * worth * (SATURATION + 1));
+      for (const document of names.having(term)) addToAll(totals, document, NAMED_SHARE * worth * (SATURATION + 1));
     }
+    return { scores: totals, fullMatch };
+  }
+
+  function score(query: string): KeywordScores {
+    const { scores: totals, fullMatch } = scoreTerms(new Set(termsOf(query).terms));
     // A chunk that has the whole query is right wherever it stands. The less the best has, the more the name must decide.
     const unmatched = fullMatch - totals.reduce((highest, total) => Math.max(highest, total), 0);
     for (const [document, points] of unmatched > 0 ? names.scores(query) : []) {
       const { chunkCount } = document;
-      addToAll(document, (NAME_WEIGHT * unmatched * points * chunkCount) / (chunkCount + FEW_CHUNKS));
+      addToAll(totals, document, (NAME_WEIGHT * unmatched * points * chunkCount) / (chunkCount + FEW_CHUNKS));
     }
     return { scores: totals, fullMatch };
   }
@@ -99,5 +107,5 @@ export function keywordScorer(corpus: Corpus): KeywordScorer {
     return unknown.length > Math.max(MOST_SLIPS, FOREIGN_SHARE * words.length);
   }
 
-  return { score, isForeign };
+  return { score, likeness: (passage) => scoreTerms(keyTermsOf(passage)).scores, isForeign };
 }

@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import { memoized } from "../core/memo.js";
 import { IDEOGRAPHIC, SOUTHEAST_ASIAN, unitsOf } from "../text/words.js";
 
@@ -16,6 +17,8 @@ const HANGUL = /\p{sc=Hangul}/u;
 /** Past this it is a checksum or encoded data, which nobody looks for by its pieces. */
 const LONGEST_WORD = 64;
 const WORDS_REMEMBERED = 50_000;
+/** More of them found no more reworded copies, in English, Chinese or Vietnamese. */
+const KEY_TERMS = 64;
 
 /** Accents, and the vowel signs of Arabic and Hebrew, which people leave out when they type. */
 const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f\u0670]|\u0640/g;
@@ -79,6 +82,16 @@ export function termsOf(text: string): { terms: string[]; length: number } {
 
 /** The terms of its whole words, each once. */
 export const wordTermsOf = (text: string): string[] => [...new Set(unitsOf(text))].map((word) => KIND.whole + word);
+
+/**
+ * A few terms that stand for a whole passage, which has about a thousand. They are its longest words or pairs of
+ * characters, since those are the rarest. Ties go by a hash, so that they come from all over it.
+ */
+export const keyTermsOf = (passage: string): string[] =>
+  [...new Set(termsOf(passage).terms)]
+    .filter((term) => term.startsWith(KIND.whole))
+    .sort((a, b) => b.length - a.length || crc32(a) - crc32(b))
+    .slice(0, KEY_TERMS);
 
 const BETWEEN_LETTER_AND_DIGIT = /(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})/gu;
 

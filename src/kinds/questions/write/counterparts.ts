@@ -15,9 +15,9 @@ const firstOfEach = <Item extends { hash: string }>(items: readonly Item[]) =>
   items.filter(({ hash }, at) => items.findIndex((other) => other.hash === hash) === at);
 
 /** The names of a few other documents, the closest first. */
-export async function neighboursOf(index: DocumentIndex, { excerpts }: Candidate): Promise<string[]> {
+export function neighboursOf(index: DocumentIndex, { excerpts }: Candidate): string[] {
   const { text, hash } = itemAt(excerpts, 0);
-  const found = await index.search(text, { search: "keyword", k: SEARCHED });
+  const found = index.chunksLike(text, SEARCHED);
   return firstOfEach([...found.map(({ id }) => index.documentOf(id)), ...index.documents.slice(0, SEARCHED)])
     .filter((document) => document.hash !== hash)
     .slice(0, NEIGHBOURS_NAMED)

@@ -52,20 +52,20 @@ export const fullName = (name: string, file: string): string =>
 export const fullNameOf = (index: DocumentIndex, document: IndexedDocument): string =>
   fullName(nameOf(index, document), fileNameOf(index, document));
 
-async function lookalikesOf(index: DocumentIndex, { text, hash }: Excerpt): Promise<IndexedDocument[]> {
+function lookalikesOf(index: DocumentIndex, { text, hash }: Excerpt): IndexedDocument[] {
   if (index.documents.length === 1) return [];
   const terms = termsIn(text);
-  const found = await index.search(text, { search: "keyword", k: LOOKALIKES.searched });
-  return found
+  return index
+    .chunksLike(text, LOOKALIKES.searched)
     .filter((other) => other.hash !== hash && shareHeld(terms, termsIn(other.text)) >= LOOKALIKE_SHARE)
     .map(({ id }) => index.documentOf(id));
 }
 
 /** What a question needs in order to say which document it means, for each document that the excerpts are from. */
-export async function identitiesOf(index: DocumentIndex, excerpts: readonly Excerpt[]) {
+export function identitiesOf(index: DocumentIndex, excerpts: readonly Excerpt[]) {
   const identities: Record<string, Identity> = {};
   for (const [document, own] of groupBy(excerpts, ({ chunk }) => index.documentOf(chunk))) {
-    const others = new Set((await Promise.all(own.map((excerpt) => lookalikesOf(index, excerpt)))).flat());
+    const others = new Set(own.flatMap((excerpt) => lookalikesOf(index, excerpt)));
     const opening = index.chunk(document.firstChunk).text.replace(/\s+/g, " ");
     // A Chinese character says twice as much as a letter.
     const length = (OPENING_CHARACTERS * opening.length) / widthOf(opening);

@@ -110,7 +110,7 @@ export function roundPlanner(index: DocumentIndex, scope: Scope, brief: Brief, s
       const excerpts = await Promise.all(
         drawn.map(async (one) => ({ ...one, name: await inScriptOf(language, one.name) })),
       );
-      const identities = type === "summary" ? undefined : await identitiesOf(index, drawn);
+      const identities = type === "summary" ? undefined : identitiesOf(index, drawn);
       const { doubtful } = scope;
       candidates.push({ type, excerpts, identities, guided, language, sourceLanguage, doubtful, lap: 0, asked: [] });
     }

@@ -129,14 +129,14 @@ async function askToWrite(
 
 async function writeComparison(writer: Writer, candidate: Candidate, context: TrialContext): Promise<Written> {
   const { brief, index } = writer;
-  const neighbours = await neighboursOf(index, candidate);
+  const neighbours = neighboursOf(index, candidate);
   const first = firstSideFrom(
     ...(await askToWrite(writer, candidate, context, (shown) => firstSidePrompt(brief, shown, neighbours))),
   );
   if ("rejection" in first) return first;
   const excerpts = [first.side, ...(await counterpartsOf(index, first.side, first.keywords))];
   if (excerpts.length < 2) return { rejection: "nothing to ask" };
-  const found = { excerpts, identities: await identitiesOf(index, excerpts) };
+  const found = { excerpts, identities: identitiesOf(index, excerpts) };
   const written = draftFrom(
     ...(await askToWrite(writer, { ...candidate, ...found }, context, (shown) => writingPrompt(brief, shown), 2)),
   );

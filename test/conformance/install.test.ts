@@ -16,12 +16,12 @@ const CONSUMER = packagePath(".ci", "consumer");
 /** npm cannot build a package from git under --global, so there it is packed first. */
 const WAYS = [
   { node: 20, source: "tarball", isGlobal: false },
-  { node: 24, source: "git", isGlobal: false },
   { node: 24, source: "tarball", isGlobal: true },
   ...(FULL_CONFORMANCE
     ? [
         { node: 20, source: "tarball", isGlobal: true },
         { node: 20, source: "git", isGlobal: false },
+        { node: 24, source: "git", isGlobal: false },
         { node: 24, source: "tarball", isGlobal: false },
       ]
     : []),

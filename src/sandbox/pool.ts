@@ -20,20 +20,27 @@ interface Waiting<Job, Result> {
   job: Job;
   resolve(result: Result): void;
   reject(error: unknown): void;
-  /** It was cut short once already. */
-  retried?: boolean;
+  /** How often it has been cut short. */
+  retries: number;
 }
 
 /** What a person, a service manager or a system short of memory sends. */
 const KILLS: unknown[] = [constants.signals.SIGKILL, constants.signals.SIGTERM];
 
-/** Whether a worker's result may tell of the machine, and not of the program. */
-function isInDoubt(result: unknown): boolean {
+/**
+ * A kill looks the same from outside as from the program itself, which must not escape its failure that way. So a kill
+ * is believed when it comes every time, and chance ones can come twice in a row.
+ */
+const MOST_RETRIES = { fault: 1, kill: 3 };
+
+/** Above 0 where a worker's result may tell of the machine, and not of the program. */
+function retriesFor(result: unknown): number {
   const { fault, signal, failure } = Object(result);
-  return fault !== undefined || KILLS.includes(signal ?? failure?.signal);
+  if (fault !== undefined) return MOST_RETRIES.fault;
+  return KILLS.includes(signal ?? failure?.signal) ? MOST_RETRIES.kill : 0;
 }
 
-/** Spreads jobs over up to `size` workers, which are started as they are needed. A job that is cut short is run once more. */
+/** Spreads jobs over up to `size` workers, which are started as they are needed. A job that is cut short is run again. */
 export class Pool<Job, Result> {
   readonly #waiting: Waiting<Job, Result>[] = [];
   readonly #workers = new Set<Worker>();
@@ -48,7 +55,7 @@ export class Pool<Job, Result> {
 
   run(job: Job): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ job, resolve, reject });
+      this.#waiting.push({ job, resolve, reject, retries: 0 });
       this.#dispatch();
     });
   }
@@ -62,15 +69,13 @@ export class Pool<Job, Result> {
   #dispatch(): void {
     if (this.#closed) for (const { reject } of this.#waiting.splice(0)) reject(fault("The sandbox was closed."));
     while (this.#waiting.length > 0 && (this.#idle.length > 0 || this.#workers.size < this.size)) {
+      const isRetry = itemAt(this.#waiting, 0).retries > 0;
       // What killed one worker may have killed the idle ones too.
-      const needsNew = this.#waiting[0]?.retried && this.#workers.size < this.size;
+      const needsNew = isRetry && this.#workers.size < this.size;
       const worker = (needsNew ? undefined : this.#idle.pop()) ?? this.startWorker();
       this.#workers.add(worker);
       const share = Math.ceil(this.#waiting.length / (this.size * BATCHES_PER_WORKER));
-      void this.#runBatch(
-        worker,
-        this.#waiting.splice(0, this.#waiting[0]?.retried ? 1 : Math.min(share, this.batching.largest)),
-      );
+      void this.#runBatch(worker, this.#waiting.splice(0, isRetry ? 1 : Math.min(share, this.batching.largest)));
     }
   }
 
@@ -81,13 +86,13 @@ export class Pool<Job, Result> {
       const results = await worker.run<Result>(this.batching.message(batch.map(({ job }) => job)));
       for (const [index, waiting] of batch.entries()) {
         const result = itemAt(results, index);
-        if (waiting.retried || !isInDoubt(result)) waiting.resolve(result);
+        if (waiting.retries >= retriesFor(result)) waiting.resolve(result);
         else again.push(waiting);
       }
     } catch (error) {
       died = true;
       for (const waiting of batch) {
-        if (waiting.retried) waiting.reject(error);
+        if (waiting.retries >= MOST_RETRIES.fault) waiting.reject(error);
         else again.push(waiting);
       }
     }
@@ -96,7 +101,7 @@ export class Pool<Job, Result> {
       await worker.stop();
       this.#workers.delete(worker);
     } else this.#idle.push(worker);
-    this.#waiting.unshift(...again.map((waiting) => ({ ...waiting, retried: true })));
+    this.#waiting.unshift(...again.map((waiting) => ({ ...waiting, retries: waiting.retries + 1 })));
     this.#dispatch();
   }
 }

@@ -68,19 +68,6 @@ describe("keyword search", () => {
     ["Vietnamese, decomposed", "Hợp đồng hết hạn vào tháng sáu.", "hợp đồng".normalize("NFD")],
   ] as const;
 
-  it.each([
-    ["English", (n: number) => `Locker number${n} holds`, " "],
-    ["Chinese", (n: number) => String.fromCodePoint(0x5000 + 2 * n, 0x5001 + 2 * n), "，"],
-  ])("finds the copy of a long %s passage whose start was rewritten", async (_, clause, gap) => {
-    const clauses = (first: number, count: number) => Array.from({ length: count }, (_, n) => clause(first + n));
-    const passage = clauses(100, 120).join(gap);
-    const copy = [...clauses(300, 40), ...clauses(140, 80)].join(gap);
-    const sameStart = [...clauses(100, 40), ...clauses(400, 80)].join(gap);
-    const folder = folderWith({ "a.txt": sameStart, "b.txt": copy, "c.txt": passage, "d.txt": TEA });
-    const index = await open(folder, { search: "keyword", chunkSize: 5000 });
-    expect(textsOf(index.chunksLike(passage, 4))).toEqual([passage, copy, sameStart]);
-  });
-
   it("works in any script, and loads no model", async () => {
     const folder = folderWith(Object.fromEntries(LANGUAGES.map(([, text], n) => [`${n}.txt`, text])));
     const index = await open(folder, { search: "keyword", embeddings: "hf:./no-such-model" });
@@ -100,6 +87,19 @@ describe("keyword search", () => {
       expect((await index.search(query))[0]?.text).toBe(FERRY);
     }
     for (const query of ["", " ", "?*", "zzzz"]) expect(await index.search(query)).toEqual([]);
+  });
+
+  it.each([
+    ["English", (n: number) => `Locker number${n} holds`, " "],
+    ["Chinese", (n: number) => String.fromCodePoint(0x5000 + 2 * n, 0x5001 + 2 * n), "，"],
+  ])("finds the copy of a long %s passage whose start was rewritten", async (_, clause, gap) => {
+    const clauses = (first: number, count: number) => Array.from({ length: count }, (_, n) => clause(first + n));
+    const passage = clauses(100, 120).join(gap);
+    const copy = [...clauses(300, 40), ...clauses(140, 80)].join(gap);
+    const sameStart = [...clauses(100, 40), ...clauses(400, 80)].join(gap);
+    const folder = folderWith({ "a.txt": sameStart, "b.txt": copy, "c.txt": passage, "d.txt": TEA });
+    const index = await open(folder, { search: "keyword", chunkSize: 5000 });
+    expect(textsOf(index.chunksLike(passage, 4))).toEqual([passage, copy, sameStart]);
   });
 });
 
